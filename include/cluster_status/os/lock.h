@@ -1,0 +1,30 @@
+#pragma once
+
+#include "cluster_status/os/system.h"
+
+namespace cs::os {
+
+/// A lock made with mkdir, which is atomic on NFS too. The folder holds one file, named after its owner.
+/// It is stale at once when that process on this host is gone, and otherwise after 90 s without a `touch`.
+class DirLock {
+ public:
+  enum class Outcome { Taken, Held, Failed };
+
+  explicit DirLock(std::string path) : path_(std::move(path)) {}
+  DirLock(const DirLock&) = delete;
+  DirLock& operator=(const DirLock&) = delete;
+  ~DirLock() { release(); }
+
+  /// Never waits. After `Failed`, `errno` has the cause.
+  Outcome try_take();
+  void touch() const;
+  void release();
+
+ private:
+  bool clear_if_stale() const;
+
+  std::string path_;
+  std::string owner_file_;
+};
+
+}  // namespace cs::os
