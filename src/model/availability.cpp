@@ -6,13 +6,15 @@ namespace cs {
 namespace {
 
 bool label_is_ours(const Snapshot& snapshot, const std::string& label) {
-  return label == snapshot.user || has(snapshot.groups, label) || any(snapshot.associations, [&](const Association& association) { return association.account == label; });
+  return label == snapshot.user || has(snapshot.groups, label) ||
+         any(snapshot.associations, [&](const Association& association) { return association.account == label; });
 }
 
 bool exclusive(const Snapshot& snapshot, const Node& node, const Partition& partition) {
   if (node.fenced || (!node.owner.empty() && node.owner != snapshot.user)) return true;
   if (!node.label.empty() && !label_is_ours(snapshot, node.label)) return true;
-  return node.busy && (partition.whole_nodes || snapshot.site.whole_nodes || (partition.one_user_a_node && node.owner.empty()));
+  return node.busy &&
+         (partition.whole_nodes || snapshot.site.whole_nodes || (partition.one_user_a_node && node.owner.empty()));
 }
 
 // How many cards a job can have within the memory left.
@@ -39,7 +41,8 @@ Availability& Availability::operator+=(const Availability& other) {
   return *this;
 }
 
-Room room_on(const Snapshot& snapshot, const Node& node, const Partition& partition, Int until, const Reservation* reservation) {
+Room room_on(const Snapshot& snapshot, const Node& node, const Partition& partition, Int until,
+             const Reservation* reservation) {
   Room room;
   room.cpus = std::max<Int>(0, node.cpu_usable - node.cpu_used);
   room.full_memory = std::max<Int>(0, node.mem_total - node.mem_set_aside);
@@ -56,7 +59,8 @@ Room room_on(const Snapshot& snapshot, const Node& node, const Partition& partit
     if (&other == reservation) {
       inside = true;
       // Which cores the running jobs have is unknown, so they count as the reserved ones.
-      if (partial) room.cpus = std::max<Int>(0, std::min(room.cpus, cores->second * node.threads_per_core - node.cpu_used));
+      if (partial)
+        room.cpus = std::max<Int>(0, std::min(room.cpus, cores->second * node.threads_per_core - node.cpu_used));
     } else if (partial) {
       if (reservation == nullptr) room.reserved_cpus += cores->second * node.threads_per_core;
     } else {
@@ -65,7 +69,8 @@ Room room_on(const Snapshot& snapshot, const Node& node, const Partition& partit
   }
   room.reserved_cpus = std::min(room.reserved_cpus, room.cpus);
   room.cpus -= room.reserved_cpus;
-  if (partition.max_cpus_per_node) room.cpus = std::clamp<Int>(*partition.max_cpus_per_node - node.cpu_used, 0, room.cpus);
+  if (partition.max_cpus_per_node)
+    room.cpus = std::clamp<Int>(*partition.max_cpus_per_node - node.cpu_used, 0, room.cpus);
 
   if (reserved || (node.reserved && !flag_explained) || (reservation != nullptr && !inside)) {
     room.block = Block::Reserved;
@@ -112,9 +117,12 @@ Availability availability(const Snapshot& snapshot, const Node& node, const Part
   const Room room = room_on(snapshot, node, partition, snapshot.now);
   if (room.block) keep(0, *room.block);
   const Defaults defaults = defaults_for(snapshot, partition);
-  const auto cpu_bound = [&](Int cpus) { return defaults.cpus_per_gpu ? cpus / *defaults.cpus_per_gpu : cpus > 0 ? result.available : 0; };
+  const auto cpu_bound = [&](Int cpus) {
+    return defaults.cpus_per_gpu ? cpus / *defaults.cpus_per_gpu : cpus > 0 ? result.available : 0;
+  };
   if (node.cpu_total > 0) {
-    const Int lost_to_reservation = std::min(result.available, cpu_bound(room.cpus + room.reserved_cpus)) - std::min(result.available, cpu_bound(room.cpus));
+    const Int lost_to_reservation = std::min(result.available, cpu_bound(room.cpus + room.reserved_cpus)) -
+                                    std::min(result.available, cpu_bound(room.cpus));
     keep(result.available - lost_to_reservation, Block::Reserved);
     keep(cpu_bound(room.cpus), Block::NoCpu);
   }

@@ -28,7 +28,8 @@ View ending(JobState state) {
 
 // The last tenth of its time, and at most the last quarter of an hour. Very short jobs are left in peace.
 bool near_limit(const Job& job) {
-  return job.elapsed_s && job.limit_s.value_or(0) >= 2 * kMinute && *job.limit_s - *job.elapsed_s <= std::clamp(*job.limit_s / 10, kMinute, 15 * kMinute);
+  return job.elapsed_s && job.limit_s.value_or(0) >= 2 * kMinute &&
+         *job.limit_s - *job.elapsed_s <= std::clamp(*job.limit_s / 10, kMinute, 15 * kMinute);
 }
 
 // An unknown value, or a pause in measuring, breaks the run.
@@ -39,7 +40,8 @@ Int track_idle(TrackedJob& tracked, const Job& job, const Watch& watch) {
     if (job.state != JobState::Running || !card.util || *card.util >= watch.idle_percent) continue;
     const std::string key = fill("{}/{}", card.node, card.index);
     const auto old = tracked.idle.find(key);
-    const bool unbroken = old != tracked.idle.end() && card.measured_at - old->second.second <= std::max(kSleep, 3 * watch.interval);
+    const bool unbroken =
+        old != tracked.idle.end() && card.measured_at - old->second.second <= std::max(kSleep, 3 * watch.interval);
     runs[key] = {unbroken ? old->second.first : card.measured_at, card.measured_at};
     idle += card.measured_at - runs[key].first >= watch.idle_seconds ? 1 : 0;
   }
@@ -49,7 +51,8 @@ Int track_idle(TrackedJob& tracked, const Job& job, const Watch& watch) {
 
 class Tracker {
  public:
-  Tracker(JobMemory& memory, const Snapshot& snapshot, const Watch& watch) : memory_(memory), snapshot_(snapshot), watch_(watch) {}
+  Tracker(JobMemory& memory, const Snapshot& snapshot, const Watch& watch)
+      : memory_(memory), snapshot_(snapshot), watch_(watch) {}
 
   std::vector<Event> run() {
     std::set<View> seen;
@@ -63,14 +66,17 @@ class Tracker {
       if (!seen.contains(id) && !is_over(tracked.job.state)) miss(tracked);
     }
     tell_endings();
-    std::erase_if(memory_.jobs, [&](const auto& entry) { return entry.second.end_told && entry.second.job.end.value_or(0) < snapshot_.now - kDay; });
+    std::erase_if(memory_.jobs, [&](const auto& entry) {
+      return entry.second.end_told && entry.second.job.end.value_or(0) < snapshot_.now - kDay;
+    });
     return std::move(events_);
   }
 
  private:
   void see(const Job& job) {
     const bool is_new = !memory_.jobs.contains(job.id);
-    const bool old_news = is_over(job.state) && (!memory_.since || job.end.value_or(0) < std::max(*memory_.since, memory_.updated - kDay));
+    const bool old_news = is_over(job.state) &&
+                          (!memory_.since || job.end.value_or(0) < std::max(*memory_.since, memory_.updated - kDay));
     if (is_new && old_news && job.end.value_or(0) < snapshot_.now - kDay) return;
     TrackedJob& tracked = memory_.jobs[job.id];
     const JobState before = is_new ? JobState::Pending : tracked.job.state;
@@ -93,7 +99,8 @@ class Tracker {
 
   void tell_transition(JobState before, TrackedJob& tracked) {
     const Job& job = tracked.job;
-    if (job.state == JobState::Running && before != JobState::Running && before != JobState::Suspended) events_.push_back({"started", job});
+    if (job.state == JobState::Running && before != JobState::Running && before != JobState::Suspended)
+      events_.push_back({"started", job});
     if (before != JobState::Running || (job.state != JobState::Pending && job.state != JobState::Suspended)) return;
     const Partition* partition = named(snapshot_.partitions, cs::before(job.partition, ','));
     const bool preempted = partition != nullptr && partition->preempts;
@@ -105,14 +112,17 @@ class Tracker {
   void tell_once(TrackedJob& tracked, bool TrackedJob::*told, View kind) {
     if (tracked.*told) return;
     const View array = tracked.job.array_id();
-    const bool sibling_told = !array.empty() && any(memory_.jobs, [&](const auto& entry) { return entry.second.*told && entry.second.job.array_id() == array; });
+    const bool sibling_told = !array.empty() && any(memory_.jobs, [&](const auto& entry) {
+      return entry.second.*told && entry.second.job.array_id() == array;
+    });
     tracked.*told = true;
     if (!sibling_told) events_.push_back({std::string(kind), tracked.job});
   }
 
   void miss(TrackedJob& tracked) {
     // The accounting lags a little, so the read that first misses a job is not the last word.
-    if (snapshot_.site.accounting && !(tracked.missing_since && (watch_.accounting_asked || snapshot_.now - *tracked.missing_since > kSleep))) {
+    if (snapshot_.site.accounting &&
+        !(tracked.missing_since && (watch_.accounting_asked || snapshot_.now - *tracked.missing_since > kSleep))) {
       tracked.missing_since = tracked.missing_since.value_or(snapshot_.now);
       memory_.wants_accounting = true;
       unfinished_arrays_.emplace(tracked.job.array_id());
@@ -128,7 +138,9 @@ class Tracker {
     std::map<std::string, Event, std::less<>> arrays;
     for (auto& [id, tracked] : memory_.jobs) {
       const Job& job = tracked.job;
-      if (!is_over(job.state) || tracked.end_told || (!job.array_id().empty() && unfinished_arrays_.contains(job.array_id()))) continue;
+      if (!is_over(job.state) || tracked.end_told ||
+          (!job.array_id().empty() && unfinished_arrays_.contains(job.array_id())))
+        continue;
       tracked.end_told = true;
       if (!job.array_id().empty()) {
         arrays.emplace(job.array_id(), Event{"", job});
@@ -137,11 +149,17 @@ class Tracker {
       }
     }
     for (const auto& [id, tracked] : memory_.jobs) {
-      if (const auto found = arrays.find(tracked.job.array_id()); found != arrays.end()) found->second.counts[tracked.job.state] += tracked.job.tasks;
+      if (const auto found = arrays.find(tracked.job.array_id()); found != arrays.end())
+        found->second.counts[tracked.job.state] += tracked.job.tasks;
     }
     for (auto& [id, event] : arrays) {
-      const bool failed = any(event.counts, [](const auto& count) { return !one_of(ending(count.first), {"completed", "ended", ""}); });
-      event.kind = failed ? "failed" : event.counts.contains(JobState::Gone) ? "ended" : event.counts.contains(JobState::Completed) ? "completed" : "";
+      const bool failed = any(event.counts, [](const auto& count) {
+        return !one_of(ending(count.first), {"completed", "ended", ""});
+      });
+      event.kind = failed                                       ? "failed"
+                   : event.counts.contains(JobState::Gone)      ? "ended"
+                   : event.counts.contains(JobState::Completed) ? "completed"
+                                                                : "";
       event.job.id = id;
       if (!event.kind.empty()) events_.push_back(std::move(event));
     }

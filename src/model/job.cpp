@@ -8,7 +8,9 @@
 namespace cs {
 namespace {
 
-constexpr std::array<View, 13> kStateNames{"PENDING", "CONFIGURING", "RUNNING", "SUSPENDED", "COMPLETING", "COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "OUT_OF_MEMORY", "PREEMPTED", "NODE_FAIL", "ENDED"};
+constexpr std::array<View, 13> kStateNames{"PENDING",   "CONFIGURING", "RUNNING",   "SUSPENDED", "COMPLETING",
+                                           "COMPLETED", "FAILED",      "CANCELLED", "TIMEOUT",   "OUT_OF_MEMORY",
+                                           "PREEMPTED", "NODE_FAIL",   "ENDED"};
 
 }  // namespace
 
@@ -30,11 +32,18 @@ std::optional<Int> Job::amount(View resource) const {
   return found == resources.end() ? std::nullopt : std::optional(found->second);
 }
 
+std::optional<double> gpu_hours(const Job& job) {
+  const auto gpus = job.amount("gpu");
+  if (!gpus || !job.elapsed_s) return std::nullopt;
+  return static_cast<double>(*gpus) * static_cast<double>(*job.elapsed_s) / 3600;
+}
+
 Strings task_ids(const Job& job) {
   const size_t open = job.id.find('[');
   if (open == npos) return {job.id};
   Strings ids;
-  for (const Int task : expand_range(before(View(job.id).substr(open + 1), ']'), 200'000)) ids.push_back(fill("{}_{}", job.array_id(), task));
+  for (const Int task : expand_range(before(View(job.id).substr(open + 1), ']'), 200'000))
+    ids.push_back(fill("{}_{}", job.array_id(), task));
   return ids;
 }
 

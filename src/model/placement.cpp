@@ -29,9 +29,12 @@ Int product(Int a, Int b) { return a != 0 && b > (Int{1} << 50) / a ? Int{1} << 
 Shape shape_of(const Attempt& attempt) {
   const Request& request = attempt.request;
   const Defaults defaults = defaults_for(*attempt.snapshot, *attempt.partition);
-  Shape shape{request.cpus_per_task.value_or(1), request.cpus_per_gpu, request.mem, request.mem_per_cpu, request.mem_per_gpu, defaults.max_mem_per_cpu};
+  Shape shape{
+      request.cpus_per_task.value_or(1), request.cpus_per_gpu, request.mem, request.mem_per_cpu, request.mem_per_gpu,
+      defaults.max_mem_per_cpu};
   shape.whole_nodes = request.whole_nodes || attempt.partition->whole_nodes || attempt.snapshot->site.whole_nodes;
-  if (request.wants_gpus() && !request.cpus_per_gpu && !request.cpus_per_task) shape.cpus_per_gpu = defaults.cpus_per_gpu;
+  if (request.wants_gpus() && !request.cpus_per_gpu && !request.cpus_per_task)
+    shape.cpus_per_gpu = defaults.cpus_per_gpu;
   if (!shape.mem && !shape.mem_per_cpu && !shape.mem_per_gpu) {
     if (request.wants_gpus() && defaults.mem_per_gpu) {
       shape.mem_per_gpu = defaults.mem_per_gpu;
@@ -79,7 +82,8 @@ bool wanted(const Attempt& attempt, const GpuGroup& group) {
 Int idle_gpus(const Attempt& attempt, const Node& node) {
   Int idle = 0;
   for (const auto& group : node.gpu_groups) {
-    if (wanted(attempt, group)) idle += group.total - (attempt.request.gpu_type.empty() ? group.used : group.used_at_most);
+    if (wanted(attempt, group))
+      idle += group.total - (attempt.request.gpu_type.empty() ? group.used : group.used_at_most);
   }
   return idle;
 }
@@ -99,12 +103,16 @@ View obstacle(const Attempt& attempt, const Shape& shape, const Share& share) {
   const Request& request = attempt.request;
   if (has(request.exclude, node.name)) return "excluded";
   if (!features_match(request.constraint, node.features).value_or(true)) return "without the feature";
-  if (request.wants_gpus() && !any(node.gpu_groups, [&](const GpuGroup& group) { return wanted(attempt, group); })) return "without such GPUs";
-  if (attempt.whole_cards && any(node.gpu_groups, [](const GpuGroup& group) { return group.mig; })) return "with MIG slices";
+  if (request.wants_gpus() && !any(node.gpu_groups, [&](const GpuGroup& group) { return wanted(attempt, group); }))
+    return "without such GPUs";
+  if (attempt.whole_cards && any(node.gpu_groups, [](const GpuGroup& group) { return group.mig; }))
+    return "with MIG slices";
   if (!node.in_service) return "out of service";
-  if (share.room.block == Block::Reserved) return attempt.reservation == nullptr ? "reserved" : "outside the reservation";
+  if (share.room.block == Block::Reserved)
+    return attempt.reservation == nullptr ? "reserved" : "outside the reservation";
   if (share.room.block == Block::Completing) return "still cleaning up";
-  const bool taken = shape.whole_nodes ? node.busy || node.gpu_used() > 0 : request.one_user && node.busy && node.owner.empty();
+  const bool taken =
+      shape.whole_nodes ? node.busy || node.gpu_used() > 0 : request.one_user && node.busy && node.owner.empty();
   if (share.room.block || taken) return "not free for exclusive use";
   if (!has_extras(request, node)) return "without the other GRES";
   if (const View lack = shortage(attempt, shape, share); !lack.empty()) return lack;
@@ -119,7 +127,9 @@ bool spread(const Attempt& attempt, const Shape& shape, std::vector<Share>& shar
       Share larger = share;
       larger.tasks += tasks ? 1 : 0;
       larger.gpus += tasks ? attempt.request.gpus_per_task.value_or(0) : 1;
-      if (missing == 0 || (tasks && larger.tasks > attempt.request.tasks_per_node.value_or(kPlenty)) || !shortage(attempt, shape, larger).empty()) continue;
+      if (missing == 0 || (tasks && larger.tasks > attempt.request.tasks_per_node.value_or(kPlenty)) ||
+          !shortage(attempt, shape, larger).empty())
+        continue;
       share = larger;
       grew = true;
       --missing;
@@ -150,7 +160,8 @@ std::pair<Int, Int> node_range(const Attempt& attempt) {
   const Request& request = attempt.request;
   const auto tasks = task_count(request);
   Int least = std::max({Int{1}, request.min_nodes.value_or(1), count_of(request.required_nodes)});
-  Int most = request.min_nodes ? request.max_nodes.value_or(least) : std::max(least, tasks.value_or(request.gpus.value_or(1)));
+  Int most =
+      request.min_nodes ? request.max_nodes.value_or(least) : std::max(least, tasks.value_or(request.gpus.value_or(1)));
   if (request.gpus && request.gpus_per_node) least = most = std::max<Int>(1, *request.gpus / *request.gpus_per_node);
   if (tasks && request.tasks_per_node && !request.min_nodes) least = most = divide_up(*tasks, *request.tasks_per_node);
   if (!request.min_nodes) least = std::max(least, attempt.partition->min_nodes);
@@ -182,10 +193,12 @@ void add_up(Placement& placement, const Attempt& attempt, const Shape& shape, co
 std::string amount_text(const std::string& resource, Int amount) {
   if (resource == "mem") return memory_text(amount) + " of memory";
   if (resource == "minutes") return clock_text(amount * kMinute);
-  const std::map<View, View> nouns{{"gpu", "GPU"}, {"cpu", "CPU"}, {"node", "node"}, {"jobs", "running job"}, {"submitted", "submitted job"}};
+  const std::map<View, View> nouns{
+      {"gpu", "GPU"}, {"cpu", "CPU"}, {"node", "node"}, {"jobs", "running job"}, {"submitted", "submitted job"}};
   const auto noun = nouns.find(before(resource, ':'));
   const std::string type = contains(resource, ":") ? resource.substr(resource.find(':') + 1) + " " : "";
-  return noun == nouns.end() ? fill("{} {}", amount, resource) : fill("{} {}{}{}", amount, type, noun->second, amount == 1 ? "" : "s");
+  return noun == nouns.end() ? fill("{} {}", amount, resource)
+                             : fill("{} {}{}{}", amount, type, noun->second, amount == 1 ? "" : "s");
 }
 
 }  // namespace
@@ -199,9 +212,11 @@ Placement place(const Attempt& attempt) {
   std::vector<Share> able;
   std::map<View, Int> obstacles;
   for (const Node* node : *attempt.nodes) {
-    Share share{node, room_on(*attempt.snapshot, *node, *attempt.partition, until, attempt.reservation), idle_gpus(attempt, *node)};
+    Share share{node, room_on(*attempt.snapshot, *node, *attempt.partition, until, attempt.reservation),
+                idle_gpus(attempt, *node)};
     share.tasks = task_count(request) ? 1 : request.tasks_per_node.value_or(1);
-    share.gpus = std::max(request.gpus_per_node.value_or(request.gpus ? 1 : 0), product(share.tasks, request.gpus_per_task.value_or(0)));
+    share.gpus = std::max(request.gpus_per_node.value_or(request.gpus ? 1 : 0),
+                          product(share.tasks, request.gpus_per_task.value_or(0)));
     if (const View cause = obstacle(attempt, shape, share); !cause.empty()) {
       ++obstacles[cause];
     } else {
@@ -209,9 +224,14 @@ Placement place(const Attempt& attempt) {
       able.push_back(share);
     }
   }
-  const auto rank = [&](const Share& share) { return std::tuple(has(request.required_nodes, share.node->name), request.gpus || request.gpus_per_task ? share.idle_gpus : 0, share.room.cpus); };
+  const auto rank = [&](const Share& share) {
+    return std::tuple(has(request.required_nodes, share.node->name),
+                      request.gpus || request.gpus_per_task ? share.idle_gpus : 0, share.room.cpus);
+  };
   std::stable_sort(able.begin(), able.end(), [&](const Share& a, const Share& b) { return rank(a) > rank(b); });
-  const bool required_able = !any(request.required_nodes, [&](const std::string& name) { return !any(able, [&](const Share& share) { return share.node->name == name; }); });
+  const bool required_able = !any(request.required_nodes, [&](const std::string& name) {
+    return !any(able, [&](const Share& share) { return share.node->name == name; });
+  });
 
   // Past 64 nodes the count grows by a sixty-fourth, which keeps a hopeless search short.
   const Int top = required_able ? std::min(most, count_of(able)) : 0;
@@ -222,27 +242,38 @@ Placement place(const Attempt& attempt) {
     return placement;
   }
   Strings causes;
-  if (!able.empty()) causes.push_back(fill("{} node{} room for only part of it", able.size(), able.size() == 1 ? " has" : "s have"));
-  for (const auto& [cause, count] : obstacles) causes.push_back(fill("{} node{} {}{}", count, count == 1 ? "" : "s", cause.starts_with("too ") ? "with " : "", cause));
+  if (!able.empty())
+    causes.push_back(fill("{} node{} room for only part of it", able.size(), able.size() == 1 ? " has" : "s have"));
+  for (const auto& [cause, count] : obstacles)
+    causes.push_back(
+        fill("{} node{} {}{}", count, count == 1 ? "" : "s", cause.starts_with("too ") ? "with " : "", cause));
   placement.cause = causes.empty() ? "it has no nodes" : join(causes, ", ");
   return placement;
 }
 
-std::string broken_limit(const std::vector<const Limit*>& limits, const Placement& placement, std::optional<Int> seconds) {
+std::string broken_limit(const std::vector<const Limit*>& limits, const Placement& placement,
+                         std::optional<Int> seconds) {
   using Kind = Limit::Kind;
   const Int minutes = divide_up(seconds.value_or(365 * kDay), kMinute);
   for (const Limit* limit : limits) {
     const Resources& amounts = limit->kind == Kind::PerNode ? placement.per_node : placement.total;
     const auto found = amounts.find(limit->resource);
-    const Int need = limit->resource == "minutes" ? minutes : one_of(limit->resource, {"jobs", "submitted"}) ? 1 : found == amounts.end() ? 0 : found->second;
+    const Int need = limit->resource == "minutes"                     ? minutes
+                     : one_of(limit->resource, {"jobs", "submitted"}) ? 1
+                     : found == amounts.end()                         ? 0
+                                                                      : found->second;
     const std::string cap = amount_text(limit->resource, limit->cap);
     if (limit->kind == Kind::MinPerJob) {
       if (need < limit->cap) return fill("{} wants at least {} a job", limit->holder, cap);
     } else if (limit->kind >= Kind::RunMinutes) {
-      if (need > 0 && limit->used + product(need, minutes) > limit->cap) return fill("{} has too few {} minutes left ({})", limit->holder, limit->resource, std::max<Int>(0, limit->cap - limit->used));
+      if (need > 0 && limit->used + product(need, minutes) > limit->cap)
+        return fill("{} has too few {} minutes left ({})", limit->holder, limit->resource,
+                    std::max<Int>(0, limit->cap - limit->used));
     } else if (need > 0 && limit->used + need > limit->cap) {
-      if (limit->kind >= Kind::PerJob) return fill("{} is limited to {} a {}", limit->holder, cap, limit->kind == Kind::PerJob ? "job" : "node");
-      return fill("{} is limited to {}, with {} in use", limit->holder, cap, limit->resource == "mem" ? memory_text(limit->used) : std::to_string(limit->used));
+      if (limit->kind >= Kind::PerJob)
+        return fill("{} is limited to {} a {}", limit->holder, cap, limit->kind == Kind::PerJob ? "job" : "node");
+      return fill("{} is limited to {}, with {} in use", limit->holder, cap,
+                  limit->resource == "mem" ? memory_text(limit->used) : std::to_string(limit->used));
     }
   }
   return "";

@@ -33,6 +33,7 @@ struct Placement {
 Placement place(const Attempt& attempt);
 
 /// The limit that the placed job would break, in words, or "".
-std::string broken_limit(const std::vector<const Limit*>& limits, const Placement& placement, std::optional<Int> seconds);
+std::string broken_limit(const std::vector<const Limit*>& limits, const Placement& placement,
+                         std::optional<Int> seconds);
 
 }  // namespace cs

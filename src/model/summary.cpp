@@ -49,26 +49,24 @@ std::string model_of(const PartitionSummary& partition, View labels) {
   return join(measured.empty() ? types : measured, ", ");
 }
 
-std::optional<GpuLimit> tightest_limit(const Snapshot& snapshot, const PartitionSummary& summary, const Ticket& ticket) {
+std::optional<GpuLimit> tightest_limit(const Snapshot& snapshot, const PartitionSummary& summary,
+                                       const Ticket& ticket) {
   std::optional<GpuLimit> tightest;
   for (const Limit* limit : limits_for(snapshot, *summary.partition, ticket)) {
     const bool only_type = summary.types.size() == 1 && limit->resource == "gpu:" + summary.types[0].name;
     if (limit->kind > Limit::Kind::PerJob || (limit->resource != "gpu" && !only_type)) continue;
     const Int left = std::max<Int>(0, limit->cap - limit->used);
-    if (left < (tightest ? tightest->left : summary.idle.available)) tightest = GpuLimit{limit->cap, left, limit->holder};
+    if (left < (tightest ? tightest->left : summary.idle.available))
+      tightest = GpuLimit{limit->cap, left, limit->holder};
   }
   return tightest;
 }
 
-std::optional<double> gpu_hours(const Job& job) {
-  const auto gpus = job.amount("gpu");
-  if (!gpus || !job.elapsed_s) return std::nullopt;
-  return static_cast<double>(*gpus) * static_cast<double>(*job.elapsed_s) / kHour;
-}
-
 bool says_more(const Job& a, const Job& b) {
   if (!is_over(a.state)) return never_starts(a.cause) && !never_starts(b.cause);
-  const auto rank = [](const Job& job) { return std::pair(job.state != JobState::Completed && job.state != JobState::Cancelled, job.end); };
+  const auto rank = [](const Job& job) {
+    return std::pair(job.state != JobState::Completed && job.state != JobState::Cancelled, job.end);
+  };
   return rank(a) > rank(b);
 }
 
@@ -88,7 +86,8 @@ std::vector<JobRow> rows_of(const std::vector<Job>& jobs, Test belongs) {
     if (const auto hours = gpu_hours(job)) row.gpu_hours = row.gpu_hours.value_or(0) + *hours;
   }
   for (const auto& job : jobs) {
-    if (const auto found = arrays.find(job.array_id()); found != arrays.end()) rows[found->second].counts[job.state] += job.tasks;
+    if (const auto found = arrays.find(job.array_id()); found != arrays.end())
+      rows[found->second].counts[job.state] += job.tasks;
   }
   return rows;
 }
@@ -97,9 +96,13 @@ void add_jobs(Summary& summary, const Snapshot& snapshot) {
   for (const auto& job : snapshot.jobs) {
     if (job.state == JobState::Running) summary.running.push_back(&job);
   }
-  summary.waiting = rows_of(snapshot.jobs, [](const Job& job) { return job.state < JobState::Completing && job.state != JobState::Running; });
-  summary.ended = rows_of(snapshot.jobs, [&](const Job& job) { return job.state >= JobState::Completing && job.end.value_or(snapshot.now) > snapshot.now - kDay; });
-  std::stable_sort(summary.ended.begin(), summary.ended.end(), [](const JobRow& a, const JobRow& b) { return a.job->end > b.job->end; });
+  summary.waiting = rows_of(
+      snapshot.jobs, [](const Job& job) { return job.state < JobState::Completing && job.state != JobState::Running; });
+  summary.ended = rows_of(snapshot.jobs, [&](const Job& job) {
+    return job.state >= JobState::Completing && job.end.value_or(snapshot.now) > snapshot.now - kDay;
+  });
+  std::stable_sort(summary.ended.begin(), summary.ended.end(),
+                   [](const JobRow& a, const JobRow& b) { return a.job->end > b.job->end; });
 }
 
 // One entry a partition of the snapshot; those not shown have no `partition`.
@@ -113,12 +116,15 @@ std::vector<PartitionSummary> choose(const Snapshot& snapshot, const Selection& 
   }
   for (size_t i = 0; i < all.size(); ++i) {
     all[i].name = snapshot.partitions[i].name;
-    if ((selection.partitions.empty() || has(selection.partitions, all[i].name)) && (all[i].has_gpus || !selection.gpu_only)) all[i].partition = &snapshot.partitions[i];
+    if ((selection.partitions.empty() || has(selection.partitions, all[i].name)) &&
+        (all[i].has_gpus || !selection.gpu_only))
+      all[i].partition = &snapshot.partitions[i];
   }
   return all;
 }
 
-void count_nodes(Summary& summary, std::vector<PartitionSummary>& all, const Snapshot& snapshot, const std::vector<Admission>& admissions) {
+void count_nodes(Summary& summary, std::vector<PartitionSummary>& all, const Snapshot& snapshot,
+                 const std::vector<Admission>& admissions) {
   Int untold = 0;
   for (const auto& node : snapshot.nodes) {
     std::optional<Availability> best;
@@ -147,10 +153,13 @@ void count_nodes(Summary& summary, std::vector<PartitionSummary>& all, const Sna
     for (const size_t index : node.reservations) {
       const Reservation* reservation = &snapshot.reservations[index];
       const bool near = reservation->end > snapshot.now && reservation->start < snapshot.now + kMaintenanceNotice;
-      if (shown && reservation->maintenance && near && !has(summary.maintenance, reservation)) summary.maintenance.push_back(reservation);
+      if (shown && reservation->maintenance && near && !has(summary.maintenance, reservation))
+        summary.maintenance.push_back(reservation);
     }
   }
-  if (untold > 0) summary.warnings.push_back(fill("Slurm does not say how many GPUs are in use on {} busy node(s); they count as used", untold));
+  if (untold > 0)
+    summary.warnings.push_back(
+        fill("Slurm does not say how many GPUs are in use on {} busy node(s); they count as used", untold));
 }
 
 }  // namespace
@@ -161,12 +170,15 @@ Summary summarize(const Snapshot& snapshot, const Selection& selection) {
   std::vector<Admission> admissions;
   for (const auto& partition : snapshot.partitions) admissions.push_back(admit(snapshot, partition));
   count_nodes(summary, all, snapshot, admissions);
-  std::stable_sort(summary.maintenance.begin(), summary.maintenance.end(), [](const auto* a, const auto* b) { return a->start < b->start; });
+  std::stable_sort(summary.maintenance.begin(), summary.maintenance.end(),
+                   [](const auto* a, const auto* b) { return a->start < b->start; });
 
   for (const auto& name : selection.partitions) {
     const PartitionSummary* partition = named(all, name);
-    if (partition == nullptr && !all.empty()) summary.warnings.push_back(fill("PARTITIONS names \"{}\", which the cluster does not show", name));
-    if (partition != nullptr && partition->partition == nullptr) summary.warnings.push_back(fill("Partition {} has no GPUs; GPU_ONLY=0 shows it", name));
+    if (partition == nullptr && !all.empty())
+      summary.warnings.push_back(fill("PARTITIONS names \"{}\", which the cluster does not show", name));
+    if (partition != nullptr && partition->partition == nullptr)
+      summary.warnings.push_back(fill("Partition {} has no GPUs; GPU_ONLY=0 shows it", name));
   }
   Strings doubtful;
   for (size_t i = 0; i < all.size(); ++i) {
@@ -177,7 +189,9 @@ Summary summarize(const Snapshot& snapshot, const Selection& selection) {
     if (!admissions[i].tickets.empty()) all[i].limit = tightest_limit(snapshot, all[i], admissions[i].tickets[0]);
     summary.partitions.push_back(std::move(all[i]));
   }
-  if (!doubtful.empty()) summary.warnings.push_back("Your accounts and QOS are unknown, so you may not be allowed in: " + join(doubtful, ", "));
+  if (!doubtful.empty())
+    summary.warnings.push_back("Your accounts and QOS are unknown, so you may not be allowed in: " +
+                               join(doubtful, ", "));
   add_jobs(summary, snapshot);
   return summary;
 }

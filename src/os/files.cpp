@@ -56,7 +56,8 @@ std::vector<std::string> list(const std::string& path, bool only_dirs) {
   while (const dirent* entry = readdir(dir)) {
     const std::string_view name = entry->d_name;
     if (name == "." || name == "..") continue;
-    if (!only_dirs || entry->d_type == DT_DIR || (entry->d_type == DT_UNKNOWN && is_dir(path + "/" + entry->d_name))) names.emplace_back(name);
+    if (!only_dirs || entry->d_type == DT_DIR || (entry->d_type == DT_UNKNOWN && is_dir(path + "/" + entry->d_name)))
+      names.emplace_back(name);
   }
   closedir(dir);
   std::sort(names.begin(), names.end());
@@ -74,6 +75,8 @@ Bytes::Bytes(std::string text) {
 std::optional<std::string> read_file(const std::string& path, size_t limit) {
   return read_rest(Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC)), limit);
 }
+
+std::string read_input() { return read_rest(Descriptor(dup(0)), kLargestFile).value_or(""); }
 
 std::optional<Bytes> map_file(const std::string& path, size_t limit) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
@@ -120,7 +123,8 @@ std::string make_dirs(const std::string& path, unsigned mode) {
 bool private_dir(const std::string& path) {
   mkdir(path.c_str(), 0700);
   struct stat status {};
-  return lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() && (status.st_mode & 022) == 0;
+  return lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
+         (status.st_mode & 022) == 0;
 }
 
 void remove_file(const std::string& path) { std::remove(path.c_str()); }
@@ -158,7 +162,8 @@ std::optional<Millis> modified_ms(const std::string& path) {
 std::string file_stamp(const std::string& path) {
   const auto status = status_of(path);
   if (!status || !S_ISREG(status->st_mode)) return "";
-  return std::to_string(modified(*status).tv_sec) + "." + std::to_string(modified(*status).tv_nsec) + "/" + std::to_string(status->st_size) + "/" + std::to_string(status->st_mode) + ";";
+  return std::to_string(modified(*status).tv_sec) + "." + std::to_string(modified(*status).tv_nsec) + "/" +
+         std::to_string(status->st_size) + "/" + std::to_string(status->st_mode) + ";";
 }
 
 bool socket_answers(const std::string& path) {

@@ -57,7 +57,8 @@ pid_t spawn(const Command& command, std::optional<std::array<int, 3>> streams) {
   posix_spawn_file_actions_init(&actions);
   for (int target = 0; streams && target < 3; ++target) {
     const int source = (*streams)[static_cast<size_t>(target)];
-    source < 0 ? posix_spawn_file_actions_addopen(&actions, target, "/dev/null", O_RDWR, 0) : posix_spawn_file_actions_adddup2(&actions, source, target);
+    source < 0 ? posix_spawn_file_actions_addopen(&actions, target, "/dev/null", O_RDWR, 0)
+               : posix_spawn_file_actions_adddup2(&actions, source, target);
   }
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
@@ -70,7 +71,8 @@ pid_t spawn(const Command& command, std::optional<std::array<int, 3>> streams) {
   const std::lock_guard guard(spawning);
   std::erase_if(strays, [](pid_t stray) { return waitpid(stray, nullptr, WNOHANG) != 0; });
   pid_t pid = -1;
-  const int error = posix_spawn(&pid, program.c_str(), &actions, &attributes, pointers(argv).data(), pointers(variables).data());
+  const int error =
+      posix_spawn(&pid, program.c_str(), &actions, &attributes, pointers(argv).data(), pointers(variables).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   errno = error;
@@ -223,8 +225,11 @@ bool as_user(std::int64_t uid, std::int64_t gid, Millis timeout, const std::func
     const auto group = static_cast<gid_t>(gid);
     const std::string name = user_name(uid);
     // macOS declares the group as int.
-    const auto groups = [&] { return name.empty() ? setgroups(1, &group) : initgroups(name.c_str(), static_cast<int>(group)); };
-    const bool became = geteuid() == uid || (groups() == 0 && setgid(group) == 0 && setuid(static_cast<uid_t>(uid)) == 0);
+    const auto groups = [&] {
+      return name.empty() ? setgroups(1, &group) : initgroups(name.c_str(), static_cast<int>(group));
+    };
+    const bool became =
+        geteuid() == uid || (groups() == 0 && setgid(group) == 0 && setuid(static_cast<uid_t>(uid)) == 0);
     _exit(became && work() ? 0 : 1);
   }
   if (pid < 0) return false;

@@ -70,7 +70,8 @@ Environment environment() {
 std::string with_homebrew(std::string_view path) {
   std::string padded = ":" + std::string(path.empty() ? "/usr/bin:/bin:/usr/sbin:/sbin" : path) + ":";
   for (const std::string folder : {":/opt/homebrew/bin", ":/usr/local/bin"}) {
-    if (padded.find(folder + ":") == std::string::npos) padded.insert(std::min(padded.find(":/usr/bin:"), padded.size() - 1), folder);
+    if (padded.find(folder + ":") == std::string::npos)
+      padded.insert(std::min(padded.find(":/usr/bin:"), padded.size() - 1), folder);
   }
   return padded.substr(1, padded.size() - 2);
 }
@@ -94,7 +95,8 @@ std::string own_path() {
 #ifdef __APPLE__
   std::array<char, 4096> link{};
   auto size = static_cast<std::uint32_t>(link.size());
-  if (_NSGetExecutablePath(link.data(), &size) != 0 || realpath(link.data(), path.data()) == nullptr) return "cluster-status";
+  if (_NSGetExecutablePath(link.data(), &size) != 0 || realpath(link.data(), path.data()) == nullptr)
+    return "cluster-status";
 #else
   if (readlink("/proc/self/exe", path.data(), path.size() - 1) <= 0) return "cluster-status";
 #endif
@@ -122,7 +124,8 @@ bool is_terminal(int fd) { return isatty(fd) == 1; }
 TerminalSize terminal_size() {
   winsize size{};
   ioctl(1, TIOCGWINSZ, &size);
-  const std::int64_t columns = size.ws_col > 0 ? size.ws_col : std::strtol(env("COLUMNS").value_or("").c_str(), nullptr, 10);
+  const std::int64_t columns =
+      size.ws_col > 0 ? size.ws_col : std::strtol(env("COLUMNS").value_or("").c_str(), nullptr, 10);
   return {columns > 0 ? columns : 100, size.ws_row > 0 ? size.ws_row : 1000};
 }
 

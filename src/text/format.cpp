@@ -10,7 +10,9 @@ std::string fill_list(View pattern, std::initializer_list<FillArgument> argument
   store.reserve(arguments.size(), 0);
   for (const auto& argument : arguments) {
     switch (argument.kind) {
-      case FillArgument::Kind::Text: store.push_back(fmt::string_view(argument.text.empty() ? "" : argument.text.data(), argument.text.size())); break;
+      case FillArgument::Kind::Text:
+        store.push_back(fmt::string_view(argument.text.empty() ? "" : argument.text.data(), argument.text.size()));
+        break;
       case FillArgument::Kind::Integer: store.push_back(argument.integer); break;
       case FillArgument::Kind::Real: store.push_back(argument.real); break;
     }

@@ -85,7 +85,9 @@ Json& Json::push(Json value) {
 }
 
 JsonView Json::view() const { return JsonView(&value_->tree); }
-std::string Json::dump(int indent) const { return value_->tree.dump(indent, ' ', false, Tree::error_handler_t::replace); }
+std::string Json::dump(int indent) const {
+  return value_->tree.dump(indent, ' ', false, Tree::error_handler_t::replace);
+}
 
 JsonView JsonView::operator[](View key) const {
   const auto found = tree(value_).find(std::string(key));

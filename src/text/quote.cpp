@@ -47,7 +47,9 @@ std::string backslash_quoted(View text) {
 }
 
 std::string url_decode(View text) {
-  const auto hex = [&](size_t at) { return at < text.size() ? View("0123456789abcdef").find(lower(text.substr(at, 1))) : npos; };
+  const auto hex = [&](size_t at) {
+    return at < text.size() ? View("0123456789abcdef").find(lower(text.substr(at, 1))) : npos;
+  };
   std::string out;
   for (size_t i = 0; i < text.size(); ++i) {
     const bool escape = text[i] == '%' && hex(i + 1) != npos && hex(i + 2) != npos;

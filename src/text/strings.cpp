@@ -86,7 +86,8 @@ std::optional<double> to_double(View text) {
 }
 
 std::optional<Int> to_mebibytes(View text) {
-  if (text.size() > 2 && is_alpha(text[text.size() - 2]) && (text.back() == 'B' || text.back() == 'b')) text.remove_suffix(1);
+  if (text.size() > 2 && is_alpha(text[text.size() - 2]) && (text.back() == 'B' || text.back() == 'b'))
+    text.remove_suffix(1);
   double scale = 1;
   if (!text.empty() && is_alpha(text.back())) {
     const size_t unit = View("KMGTP").find(upper(text.substr(text.size() - 1)));

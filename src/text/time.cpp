@@ -72,19 +72,27 @@ std::string span_text(Int seconds) {
   if (seconds < kHour) return fill("{}m", seconds / kMinute);
   const bool days = seconds >= kDay;
   const Int minor = days ? seconds / kHour % 24 : seconds / kMinute % 60;
-  return fill(days ? "{}d" : "{}h", seconds / (days ? kDay : kHour)) + (minor == 0 ? "" : fill(days ? " {}h" : " {}m", minor));
+  return fill(days ? "{}d" : "{}h", seconds / (days ? kDay : kHour)) +
+         (minor == 0 ? "" : fill(days ? " {}h" : " {}m", minor));
 }
 
 std::optional<Int> utc_time(Int year, Int month, Int day, Int hour, Int minute, Int second) {
-  if (year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 || day > 31 || hour < 0 || hour > 23 || minute < 0 || minute > 59 || second < 0 || second > 60) return std::nullopt;
-  const std::chrono::year_month_day date{std::chrono::year(static_cast<int>(year)), std::chrono::month(static_cast<unsigned>(month)), std::chrono::day(static_cast<unsigned>(day))};
+  if (year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 || day > 31 || hour < 0 || hour > 23 ||
+      minute < 0 || minute > 59 || second < 0 || second > 60)
+    return std::nullopt;
+  const std::chrono::year_month_day date{std::chrono::year(static_cast<int>(year)),
+                                         std::chrono::month(static_cast<unsigned>(month)),
+                                         std::chrono::day(static_cast<unsigned>(day))};
   if (!date.ok()) return std::nullopt;
   return Int{std::chrono::sys_days(date).time_since_epoch().count()} * kDay + hour * kHour + minute * kMinute + second;
 }
 
 std::optional<Int> parse_iso(View text, Int offset) {
-  if ((text.size() != 10 && text.size() != 16 && text.size() != 19) || text[4] != '-' || text[7] != '-') return std::nullopt;
-  const auto number = [&](size_t at, size_t length) { return at < text.size() ? to_count(text.substr(at, length)).value_or(-1) : 0; };
+  if ((text.size() != 10 && text.size() != 16 && text.size() != 19) || text[4] != '-' || text[7] != '-')
+    return std::nullopt;
+  const auto number = [&](size_t at, size_t length) {
+    return at < text.size() ? to_count(text.substr(at, length)).value_or(-1) : 0;
+  };
   const auto time = utc_time(number(0, 4), number(5, 2), number(8, 2), number(11, 2), number(14, 2), number(17, 2));
   return time ? std::optional(*time - offset) : std::nullopt;
 }

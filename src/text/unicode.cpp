@@ -11,14 +11,38 @@ bool within(char32_t code, std::initializer_list<std::pair<char32_t, char32_t>> 
 
 Int width_of(char32_t code) {
   if (code < 0x300) return 1;
-  if (within(code, {{0x300, 0x36f}, {0x1ab0, 0x1aff}, {0x1dc0, 0x1dff}, {0x200b, 0x200f}, {0x20d0, 0x20ff}, {0x3099, 0x309a}, {0xfe00, 0xfe0f}, {0xfe20, 0xfe2f}})) return 0;
-  const bool wide = within(code, {{0x1100, 0x115f}, {0x231a, 0x231b}, {0x23e9, 0x23f3}, {0x26a1, 0x26a1}, {0x2705, 0x2705}, {0x2728, 0x2728}, {0x274c, 0x274c}, {0x2b50, 0x2b50}, {0x2e80, 0xa4cf}, {0xac00, 0xd7a3}, {0xf900, 0xfaff}, {0xfe30, 0xfe6f}, {0xff00, 0xff60}, {0xffe0, 0xffe6}, {0x1f300, 0x1faff}, {0x20000, 0x3fffd}});
+  if (within(code, {{0x300, 0x36f},
+                    {0x1ab0, 0x1aff},
+                    {0x1dc0, 0x1dff},
+                    {0x200b, 0x200f},
+                    {0x20d0, 0x20ff},
+                    {0x3099, 0x309a},
+                    {0xfe00, 0xfe0f},
+                    {0xfe20, 0xfe2f}}))
+    return 0;
+  const bool wide = within(code, {{0x1100, 0x115f},
+                                  {0x231a, 0x231b},
+                                  {0x23e9, 0x23f3},
+                                  {0x26a1, 0x26a1},
+                                  {0x2705, 0x2705},
+                                  {0x2728, 0x2728},
+                                  {0x274c, 0x274c},
+                                  {0x2b50, 0x2b50},
+                                  {0x2e80, 0xa4cf},
+                                  {0xac00, 0xd7a3},
+                                  {0xf900, 0xfaff},
+                                  {0xfe30, 0xfe6f},
+                                  {0xff00, 0xff60},
+                                  {0xffe0, 0xffe6},
+                                  {0x1f300, 0x1faff},
+                                  {0x20000, 0x3fffd}});
   return wide ? 2 : 1;
 }
 
 std::string from_utf16(View bytes, bool little) {
   const auto unit = [&](size_t at) -> char32_t {
-    return static_cast<unsigned char>(bytes[at + (little ? 1 : 0)]) * 256U + static_cast<unsigned char>(bytes[at + (little ? 0 : 1)]);
+    return static_cast<unsigned char>(bytes[at + (little ? 1 : 0)]) * 256U +
+           static_cast<unsigned char>(bytes[at + (little ? 0 : 1)]);
   };
   std::string out;
   for (size_t at = 0; at + 1 < bytes.size(); at += 2) {
@@ -72,7 +96,8 @@ std::string printable(View text) {
   std::string out;
   while (!text.empty()) {
     const char32_t code = take_code_point(text);
-    if (within(code, {{0x61c, 0x61c}, {0x200e, 0x200f}, {0x202a, 0x202e}, {0x2066, 0x2069}, {0xfffe, 0xffff}})) continue;
+    if (within(code, {{0x61c, 0x61c}, {0x200e, 0x200f}, {0x202a, 0x202e}, {0x2066, 0x2069}, {0xfffe, 0xffff}}))
+      continue;
     append_code_point(out, within(code, {{0, 0x1f}, {0x7f, 0x9f}, {0x2028, 0x2029}}) ? U' ' : code);
   }
   return out;

@@ -27,7 +27,9 @@ bool may_use(const Snapshot& snapshot, const Reservation& reservation, const Tic
 
 /// The limits in force: the partition's QOS overrides the job's, and either overrides the account's.
 std::vector<const Limit*> limits_for(const Snapshot& snapshot, const Partition& partition, const Ticket& ticket);
-/// Limits are read rarely; this replaces the user's share of their use with what the user's jobs hold now.
+/// Limits are read rarely. Given the jobs of that moment, this notes the user's share of their use.
+void note_own_use(Snapshot& snapshot);
+/// Given the jobs of now, this replaces that share.
 void update_own_use(Snapshot& snapshot);
 
 }  // namespace cs

@@ -9,7 +9,8 @@ namespace cs {
 
 /// In the order in which they apply.
 enum class Block { Closed, NotAllowed, Reserved, Exclusive, Completing, NoCpu, NoMemory, Planned };
-inline constexpr std::array<View, 8> kBlockNames{"closed", "not_allowed", "reserved", "exclusive", "completing", "no_cpu", "no_memory", "planned"};
+inline constexpr std::array<View, 8> kBlockNames{"closed",     "not_allowed", "reserved",  "exclusive",
+                                                 "completing", "no_cpu",      "no_memory", "planned"};
 
 struct Availability {
   Int available = 0;
@@ -32,7 +33,8 @@ struct Room {
 };
 
 /// For a job from now until `until`, inside `reservation` if that is not null.
-Room room_on(const Snapshot& snapshot, const Node& node, const Partition& partition, Int until, const Reservation* reservation = nullptr);
+Room room_on(const Snapshot& snapshot, const Node& node, const Partition& partition, Int until,
+             const Reservation* reservation = nullptr);
 
 /// The partition's defaults, with the site's where it has none.
 Defaults defaults_for(const Snapshot& snapshot, const Partition& partition);

@@ -37,7 +37,8 @@ struct Watch {
 };
 
 struct Event {
-  /// started, completed, failed, out_of_memory, timed_out, preempted, requeued, ended, near_limit, idle_gpus, fits, summary.
+  /// started, completed, failed, out_of_memory, timed_out, preempted, requeued, ended, near_limit, idle_gpus, fits,
+  /// summary.
   std::string kind;
   Job job = {};
   /// For an array, tasks by state; for a summary, empty.

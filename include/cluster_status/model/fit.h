@@ -20,12 +20,15 @@ struct Request {
   Strings partitions, exclude, required_nodes;
   std::string constraint, account, qos, reservation;
   bool whole_nodes = false, one_user = false;
+  /// Written as --gpus-per-node and not as --gres. The two spellings do not override each other.
+  bool spelled_per_node = false;
 
   bool wants_gpus() const { return gpus_per_node || gpus || gpus_per_task; }
 };
 
 struct FitOption {
-  /// Complete enough to submit: one partition, the site's name for the type, and an account, QOS or reservation where needed.
+  /// Complete enough to submit: one partition, the site's name for the type, and an account, QOS or reservation where
+  /// needed.
   Request request;
   /// One set of nodes that has room. The scheduler may choose another.
   Strings nodes;

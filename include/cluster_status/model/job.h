@@ -26,7 +26,21 @@ struct Usage {
 };
 
 /// From `Completed` on, the job is over. `Gone` left the queue in a way that nothing recorded.
-enum class JobState { Pending, Configuring, Running, Suspended, Completing, Completed, Failed, Cancelled, TimedOut, OutOfMemory, Preempted, NodeFailed, Gone };
+enum class JobState {
+  Pending,
+  Configuring,
+  Running,
+  Suspended,
+  Completing,
+  Completed,
+  Failed,
+  Cancelled,
+  TimedOut,
+  OutOfMemory,
+  Preempted,
+  NodeFailed,
+  Gone
+};
 
 /// "PENDING", "OUT_OF_MEMORY", ...: the names in our JSON and history.
 View state_name(JobState state);
@@ -34,7 +48,31 @@ std::optional<JobState> state_named(View name);
 constexpr bool is_over(JobState state) { return state >= JobState::Completed; }
 constexpr bool holds_resources(JobState state) { return state > JobState::Pending && state < JobState::Completing; }
 
-enum class WaitCause { Unknown, Resources, Priority, Dependency, DeadDependency, HeldByUser, HeldByAdmin, LaunchFailed, BeginTime, ArrayThrottle, NodesUnavailable, Maintenance, Reservation, Licences, PartitionClosed, UserLimit, GroupLimit, Budget, TooLong, TooLarge, Invalid, Suspended, Starting };
+enum class WaitCause {
+  Unknown,
+  Resources,
+  Priority,
+  Dependency,
+  DeadDependency,
+  HeldByUser,
+  HeldByAdmin,
+  LaunchFailed,
+  BeginTime,
+  ArrayThrottle,
+  NodesUnavailable,
+  Maintenance,
+  Reservation,
+  Licences,
+  PartitionClosed,
+  UserLimit,
+  GroupLimit,
+  Budget,
+  TooLong,
+  TooLarge,
+  Invalid,
+  Suspended,
+  Starting
+};
 
 /// Whether the job stays waiting until someone changes it.
 bool never_starts(WaitCause cause);
@@ -80,6 +118,7 @@ struct Job {
   View array_id() const { return contains(id, "_") ? before(id, '_') : View(); }
 };
 
+std::optional<double> gpu_hours(const Job& job);
 /// A row of many array tasks, as one id a task.
 Strings task_ids(const Job& job);
 

@@ -30,7 +30,9 @@ struct Report {
   Failure failure;
   Strings warnings;
   std::string vpn = "NO_CONFIG";
-  bool vpn_configured = false;
+  bool vpn_configured = false, vpn_connectable = false;
+  /// Among the config's clusters, from 1; 0 where there is only one.
+  Int place = 0;
   bool show_nodes = false, gpu_only = true, show_jobs = true, demo = false;
 };
 

@@ -26,7 +26,18 @@ struct Extra {
 };
 
 /// The most notable thing about a node's state.
-enum class NodeCondition { Working, Idle, PoweredOff, IdleSilent, Down, Completing, Error, Silent, Booting, Unexpected };
+enum class NodeCondition {
+  Working,
+  Idle,
+  PoweredOff,
+  IdleSilent,
+  Down,
+  Completing,
+  Error,
+  Silent,
+  Booting,
+  Unexpected
+};
 
 struct Node {
   std::string name, state, reason, features;
@@ -138,6 +149,8 @@ struct Site {
 struct Snapshot {
   /// The cluster's clock now, and how far this machine's is ahead of it.
   Int now = 0, skew = 0;
+  /// The cluster's offset from UTC, in seconds.
+  Int zone = 0;
   std::string user;
   Strings groups;
   Site site;
@@ -152,6 +165,8 @@ struct Snapshot {
   std::vector<Job> jobs;
   /// Everyone's. Read only for the commands that need them.
   std::vector<Job> all_jobs;
+  /// By node and card, the plain number of the job that a node agent found on it.
+  std::map<std::pair<std::string, Int>, std::string> card_jobs;
   Strings warnings;
 };
 

@@ -20,6 +20,8 @@ inline constexpr size_t kLargestFile = size_t{256} << 20;
 
 /// Fails with EFBIG past `limit`, without reading the rest.
 std::optional<std::string> read_file(const std::string& path, size_t limit = kLargestFile);
+/// All of standard input.
+std::string read_input();
 /// Like `read_file`, but maps large files.
 std::optional<Bytes> map_file(const std::string& path, size_t limit = kLargestFile);
 /// Writes beside `path` and renames, so that readers see all or nothing. Returns the cause of a failure, or "".

@@ -32,7 +32,8 @@ std::string host_name();
 std::string own_path();
 std::uint64_t random_number();
 
-/// From here on SIGTERM, SIGINT and SIGHUP only request a stop, so that children, locks and the terminal get cleaned up.
+/// From here on SIGTERM, SIGINT and SIGHUP only request a stop, so that children, locks and the terminal get cleaned
+/// up.
 void catch_signals();
 void request_stop();
 bool stop_requested();

@@ -38,13 +38,13 @@ struct UsageError : std::runtime_error {
 
 template <class... Arguments>
 [[noreturn]] void wrong_call(View pattern, const Arguments&... arguments) {
-  throw UsageError(fill(pattern, arguments...));
+  throw UsageError(cs::fill(pattern, arguments...));
 }
 
 /// Any other failure of a command: exit status 1.
 template <class... Arguments>
 [[noreturn]] void fail(View pattern, const Arguments&... arguments) {
-  throw std::runtime_error(fill(pattern, arguments...));
+  throw std::runtime_error(cs::fill(pattern, arguments...));
 }
 
 }  // namespace cs
