@@ -6,6 +6,7 @@
 #include "cluster_status/text/format.h"
 #include "cluster_status/text/unicode.h"
 #include "commands.h"
+#include "past.h"
 
 namespace cs::commands {
 namespace {
@@ -68,12 +69,13 @@ Clusters choose_quietly(const Choice& choice) {
 Clusters choose(const Choice& choice) {
   Clusters clusters = choose_quietly(choice);
   if (!clusters.mistake.empty()) wrong_call("{}", clusters.mistake);
-  os::catch_signals();
   return clusters;
 }
 
 refresh::Reading read_one(const Clusters& clusters, size_t index, const refresh::Ask& ask) {
   const Settings& settings = clusters.config.clusters[index];
+  // A refresh has children and a lock to clean up.
+  os::catch_signals();
   refresh::Reading reading;
   if (clusters.mistake.empty() && (clusters.config.refusal.empty() || settings.has_source())) {
     reading = refresh::read_cluster(settings, ask);
@@ -92,6 +94,11 @@ refresh::Reading read_one(const Clusters& clusters, size_t index, const refresh:
   if (index == 0 && !clusters.config.refusal.empty() && settings.has_source())
     report.warnings.push_back(clusters.config.refusal);
   if (settings.notify) notify(settings, reading.events);
+  try {
+    if (settings.history && !reading.fresh.empty()) remember(settings, reading, 1000);
+  } catch (const std::runtime_error& error) {
+    report.warnings.emplace_back(error.what());
+  }
   return reading;
 }
 

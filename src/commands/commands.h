@@ -15,6 +15,13 @@ int jobs(const Strings& arguments);
 int doctor(const Strings& arguments);
 int login(const Strings& arguments);
 int capture(const Strings& arguments);
+int agent(const Strings& arguments);
+int dcgm(const Strings& arguments);
+int record(const Strings& arguments);
+int heatmap(const Strings& arguments);
+int serve(const Strings& arguments);
+int export_events(const Strings& arguments);
+int analyze(const Strings& arguments);
 /// Not for people: delivers the notifications on its standard input.
 int deliver(const Strings& arguments);
 

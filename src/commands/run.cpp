@@ -25,6 +25,13 @@ const std::vector<Command>& commands() {
       {"doctor", doctor, "check the set-up, with the fix for what fails"},
       {"login", login, "sign in by hand, for sites with two factors"},
       {"capture", capture, "save what Slurm says, anonymised, for a bug report"},
+      {"record", record, "keep a history of availability, GPU use and jobs"},
+      {"heatmap", heatmap, "a map of every GPU, as SVG or HTML"},
+      {"serve", serve, "the summary, the map and charts, in a browser"},
+      {"export", export_events, "the job log as CSV, XES or OCEL"},
+      {"analyze", analyze, "mine the job log: models, waits, batches"},
+      {"agent", agent, "on a compute node: publish each job's use to Redis"},
+      {"dcgm", dcgm, "on a compute node: GPU reports for each job"},
       {"_deliver", deliver, ""},
   };
   return table;

@@ -12,6 +12,7 @@ namespace {
 
 int connect(const Choice& choice) {
   const Clusters clusters = choose(choice);
+  os::catch_signals();
   const auto& all = clusters.config.clusters;
   // Without --cluster, old front ends mean the one VPN that there is.
   const auto found = std::find_if(all.begin(), all.end(), [](const Settings& settings) {
@@ -46,13 +47,14 @@ Overview read_overview(const Choice& choice) {
 
 int status(const Strings& arguments) {
   Choice choice;
-  bool menu = false, stream = false, following = false, watching = false, connecting = false, version = false,
-       json = false, worker = false, waits = false;
+  bool menu = false, plain = false, stream = false, following = false, watching = false, connecting = false,
+       version = false, json = false, worker = false, waits = false;
   Options options(
       "[MODE] | COMMAND [...]",
       "Where are GPUs free on a Slurm cluster, and how are my jobs doing?\nWithout a mode it prints one JSON object.",
       command_list() + "\nSettings are in ~/.config/cluster-widget/config; see: man cluster-status\n");
   options.flag("--swiftbar", menu, "One SwiftBar menu; on a terminal, the same drawn for you");
+  options.flag("--plain", plain, "The terminal view, even into a pipe");
   options.flag("--watch", watching, "The terminal view, redrawn in place; q quits, r refreshes");
   options.flag("--swiftbar-stream", stream, "One menu, with placeholders for the jobs' clocks");
   options.flag("--follow", following, "With --swiftbar-stream: a frame at each change, until stopped");
@@ -63,6 +65,7 @@ int status(const Strings& arguments) {
       .flag("--worker", worker, "")
       .flag("--worker-waits", waits, "");
   options.parse(arguments);
+  menu = menu || plain;
   if (version) return os::print("cluster-status " CLUSTER_STATUS_VERSION "\n") ? 0 : kNo;
   if (following && !stream) wrong_call("--follow goes with --swiftbar-stream");
   if (int{menu} + int{stream} + int{watching} + int{connecting} + int{json} > 1)
@@ -79,8 +82,10 @@ int status(const Strings& arguments) {
   }
   const auto drawn =
       views::build_menu(overview, {stream ? views::MenuStyle::Clock::Placeholder : views::MenuStyle::Clock::AsRead});
-  os::print(menu && os::is_terminal(1) ? views::terminal_text(drawn, os::terminal_size().columns, wants_colour())
-                                       : views::swiftbar_text(drawn, os::own_path()));
+  const bool terminal = os::is_terminal(1);
+  os::print(plain || (menu && terminal)
+                ? views::terminal_text(drawn, terminal ? os::terminal_size().columns : 0, terminal && wants_colour())
+                : views::swiftbar_text(drawn, os::own_path()));
   return 0;
 }
 

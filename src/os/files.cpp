@@ -76,6 +76,13 @@ std::optional<std::string> read_file(const std::string& path, size_t limit) {
   return read_rest(Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC)), limit);
 }
 
+std::string read_record(const std::string& path) {
+  std::array<char, 1024> buffer;
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  return {buffer.data(),
+          static_cast<size_t>(std::max<ssize_t>(0, file.fd < 0 ? 0 : read(file.fd, buffer.data(), buffer.size())))};
+}
+
 std::string read_input() { return read_rest(Descriptor(dup(0)), kLargestFile).value_or(""); }
 
 std::optional<Bytes> map_file(const std::string& path, size_t limit) {

@@ -46,6 +46,13 @@ std::string backslash_quoted(View text) {
   return '"' + replace_all(replace_all(printable(text), "\\", "\\\\"), "\"", "\\\"") + '"';
 }
 
+std::string url_encode(View text) {
+  constexpr View kHex = "0123456789ABCDEF";
+  std::string out;
+  for (const char c : text) out += is_word(c) ? std::string{c} : std::string{'%', kHex[c >> 4 & 15], kHex[c & 15]};
+  return out;
+}
+
 std::string url_decode(View text) {
   const auto hex = [&](size_t at) {
     return at < text.size() ? View("0123456789abcdef").find(lower(text.substr(at, 1))) : npos;

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "cluster_status/text/format.h"
+#include "cluster_status/text/quote.h"
 #include "cluster_status/text/unicode.h"
 #include "cluster_status/views/menu.h"
 
@@ -122,7 +123,27 @@ std::string parameters(const Line& line, View program) {
               kColours.at(static_cast<size_t>(tone)));
 }
 
+// For a reader: rules become blank lines, and actions go.
+template <class Draw>
+std::string body_text(const Menu& menu, Int width, Draw draw) {
+  std::string text;
+  bool gap = true;
+  for (const auto& line : lay_out(menu, width, true)) {
+    if (line.cells.empty()) gap = true;
+    if (line.cells.empty() || !line.action.empty()) continue;
+    text += (std::exchange(gap, false) ? "\n" : "") +
+            joined(line.link.empty() ? line : Line{{{line.link, Tone::Faint}}}, width == 0 ? 1000 : width, draw) + "\n";
+  }
+  return text;
+}
+
 }  // namespace
+
+std::string html_text(const Menu& menu) {
+  return body_text(menu, 120, [](const Cell& cell) {
+    return fill("<span class=\"t{}\">{}</span>", static_cast<int>(cell.tone), markup(cell.text));
+  });
+}
 
 std::string swiftbar_text(const Menu& menu, View program) {
   std::string text =
@@ -142,16 +163,8 @@ std::string terminal_text(const Menu& menu, Int width, bool colour) {
                ? fill("\x1b[{}m{}\x1b[0m", kCodes.at(static_cast<size_t>(cell.tone)), cell.text)
                : cell.text;
   };
-  const Int room = width == 0 ? 1000 : width;
-  std::string text = joined({{{printable(menu.title.text), menu.title.tone}}}, room, draw) + "\n";
-  bool gap = true;
-  for (const auto& line : lay_out(menu, width, true)) {
-    if (line.cells.empty()) gap = true;
-    if (line.cells.empty() || !line.action.empty()) continue;
-    text += (std::exchange(gap, false) ? "\n" : "") +
-            joined(line.link.empty() ? line : Line{{{line.link, Tone::Faint}}}, room, draw) + "\n";
-  }
-  return text;
+  return joined({{{printable(menu.title.text), menu.title.tone}}}, width == 0 ? 1000 : width, draw) + "\n" +
+         body_text(menu, width, draw);
 }
 
 }  // namespace cs::views

@@ -20,6 +20,8 @@ inline constexpr size_t kLargestFile = size_t{256} << 20;
 
 /// Fails with EFBIG past `limit`, without reading the rest.
 std::optional<std::string> read_file(const std::string& path, size_t limit = kLargestFile);
+/// A file of at most 1 KB in one read, as in /proc. Empty on any failure.
+std::string read_record(const std::string& path);
 /// All of standard input.
 std::string read_input();
 /// Like `read_file`, but maps large files.

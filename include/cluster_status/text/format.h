@@ -25,11 +25,10 @@ struct FillArgument {
 
 std::string fill_list(View pattern, std::initializer_list<FillArgument> arguments);
 
-/// The pattern is always ours; outside text goes in the arguments.
-template <class... Arguments>
-std::string fill(View pattern, const Arguments&... arguments) {
+/// The pattern is always ours; outside text goes in the arguments. An object, so that no call finds `std::fill`.
+inline constexpr auto fill = [](View pattern, const auto&... arguments) {
   return fill_list(pattern, {FillArgument(arguments)...});
-}
+};
 
 /// A mistake in the call: exit status 2.
 struct UsageError : std::runtime_error {
@@ -38,13 +37,13 @@ struct UsageError : std::runtime_error {
 
 template <class... Arguments>
 [[noreturn]] void wrong_call(View pattern, const Arguments&... arguments) {
-  throw UsageError(cs::fill(pattern, arguments...));
+  throw UsageError(fill(pattern, arguments...));
 }
 
 /// Any other failure of a command: exit status 1.
 template <class... Arguments>
 [[noreturn]] void fail(View pattern, const Arguments&... arguments) {
-  throw std::runtime_error(cs::fill(pattern, arguments...));
+  throw std::runtime_error(fill(pattern, arguments...));
 }
 
 }  // namespace cs

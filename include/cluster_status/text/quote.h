@@ -14,6 +14,7 @@ std::string markup(View text);
 std::string csv_cell(View text);
 /// In double quotes with backslash escapes: Graphviz, PromQL and Prometheus labels.
 std::string backslash_quoted(View text);
+std::string url_encode(View text);
 std::string url_decode(View text);
 std::string base64(View bytes);
 

@@ -45,6 +45,8 @@ Menu build_menu(const Overview& overview, const MenuStyle& style);
 
 /// `program` is this binary's path, for the actions.
 std::string swiftbar_text(const Menu& menu, View program);
+/// For a <pre> element, with a class t0 to t5 for each tone.
+std::string html_text(const Menu& menu);
 /// A `width` of 0 cuts nothing.
 std::string terminal_text(const Menu& menu, Int width, bool colour);
 

@@ -14,7 +14,7 @@ class Words {
   /// The English pattern is the key of its translation.
   template <class... Arguments>
   std::string operator()(View english, const Arguments&... arguments) const {
-    return cs::fill(pattern(english), arguments...);
+    return fill(pattern(english), arguments...);
   }
 
   /// "4 available, 6 more idle: 4 reserved, 2 without CPUs". Empty when nothing is blocked.
