@@ -223,6 +223,12 @@ class Search {
     settled.account = ticket.name_account ? ticket.account : "";
     settled.qos = ticket.name_qos ? ticket.qos : "";
     if (reservation != nullptr) settled.reservation = reservation->name;
+    // With no time at all, Slurm may give the job its QOS's longest, and then find that too long for the partition.
+    const auto longer = [&](const Limit* limit) {
+      return limit->resource == "minutes" && limit->cap * kMinute > partition_.max_time;
+    };
+    if (!request.time && !partition_.default_time && partition_.max_time && any(limits, longer))
+      settled.time = attempt.seconds;
 
     cause = partition_rule(attempt, ticket);
     if (cause.empty() && reservation != nullptr &&

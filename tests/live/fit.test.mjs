@@ -124,6 +124,14 @@ withLab('fit against Slurm', { accounting: true }, (lab) => {
     assert.match((await waiting).stdout, /sbatch --partition=l40 --gres=gpu:l40:2 /);
   });
 
+  it("names a time where the QOS's longest is too long for the partition", async () => {
+    await reset();
+    await lab.admin('scontrol update partition=gpu MaxTime=60');
+    const [option] = (await lab.client().json(['fit', '--json', '1', '-p', 'gpu', '-q', 'high'])).options;
+    assert.ok(option.sbatch_args.includes('--time=1:00:00'));
+    assert.equal((await granted(option.sbatch_args)).status, 0);
+  });
+
   it('never says "fits" where Slurm refuses, and rarely the reverse', async (t) => {
     const wanted = Number(process.env.FIT_REQUESTS ?? 60);
     const dice = random(Number(process.env.FIT_SEED ?? 1));

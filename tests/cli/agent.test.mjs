@@ -1,0 +1,126 @@
+// The agent on fixture trees, with real Redis and Prometheus.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { it } from 'node:test';
+import { folder, launch, node, pick, root, succeed, until, user, write } from '../support/cli.mjs';
+import { squares } from '../support/heat.mjs';
+import { nodeTree } from '../support/node_tree.mjs';
+import { addressOf, during, get, prometheus, redis } from '../support/servers.mjs';
+
+const jobs = [
+  { id: 7, cpus: [0, 1], threads: 'RDS', gpus: '1' },
+  { id: 8, cpus: [2, 2], threads: 'RR' },
+];
+const smi = `#!/bin/sh
+[ ! -e "$HOME/hang" ] || exec sleep 100
+case $1 in
+  --query-gpu*) printf '%s\\n' '0, A100, 100, 81920, 40, 250.5, GPU-a' '1, A100, 0, 81920, [N/A], [N/A], GPU-b' '2, A100, 0, 81920, 0, 60, GPU-c' ;;
+  *) echo '1008, GPU-a' ;;
+esac`;
+
+for (const layout of ['v1', 'v2', 'v2 with SLUIDs']) {
+  it(`reads cgroup ${layout} into Noded's schema, with each card's job`, async () => {
+    const me = user({}, { 'bin/nvidia-smi': smi });
+    const value = await me.json(['agent', '--once', ...nodeTree(jobs, layout).flags]);
+    assert.deepEqual(
+      pick(
+        value,
+        'nodename',
+        'total_logical_cpus',
+        'load',
+        'total_memory',
+        'total_memory_used_percent',
+        'total_swap_used_percent',
+        'overloaded',
+      ),
+      ['n1', 4, 2.5, 1024000, 25, 0, false],
+    );
+    assert.deepEqual(
+      Object.values(value.jobs).map((job) =>
+        pick(job, 'user', 'mem_alloc', 'mem_usage', 'active_threads', 'overloaded'),
+      ),
+      [
+        ['daemon', '8388608', 4194304, 2, false],
+        ['daemon', '8388608', 4194304, 2, true],
+      ],
+    );
+    assert.deepEqual(value.jobs[7].cpu_and_procs, { 0: [...'RDS'].map((state) => ['my) R (job', state]), 1: [] });
+    assert.deepEqual(
+      value.gpus.map((gpu) => pick(gpu, 'job', 'util', 'power')),
+      [
+        ['8', 40, 250.5],
+        ['7', null, null],
+        [null, 0, 60],
+      ],
+    );
+    assert.deepEqual(fs.readdirSync(me.home), ['bin']);
+  });
+}
+
+it('names the line of a bad INI file, and takes the shipped one', async () => {
+  const me = user({}, { ini: '[defaults]\nredis_port = many\n' });
+  const result = await me.run(['agent', '--once', '-c', 'ini']);
+  assert.deepEqual([result.status, /ini:2: redis_port/.test(result.stderr)], [2, true]);
+  const value = await me.json(['agent', '--once', '-c', `${root}/src/share/agent/noded.conf`, ...nodeTree([]).flags]);
+  assert.deepEqual(pick(value, 'jobs', 'gpus', 'expires_after'), [undefined, [], 300]);
+});
+
+it('publishes with an expiry, and outlives Redis, a vanished job and a hung nvidia-smi', async (t) => {
+  const password = 's3cret#@';
+  let server = await redis(t, password);
+  const ini = `[defaults]\nredis_host: 127.0.0.1\nredis_port = ${server.port}\nredis_auth = ${password}\nsleep_time = 0.2\nexpire_time = 50\nrb_maxlen = 3\n`;
+  const me = user({}, { 'bin/nvidia-smi': smi, ini });
+  const tree = nodeTree(jobs);
+  const agent = during(t, me.run(['agent', '-c', 'ini', ...tree.flags]));
+  const published = (what, check) =>
+    until(what, async () => check(JSON.parse((await server.ask(['get', 'n1'])) || '{}')));
+  await published("the node's flag", (value) => value.overloaded);
+  assert.ok([48, 49, 50].includes(+(await server.ask(['ttl', 'n1']))));
+  await server.stop();
+  await until('the complaint', () => /Redis/.test(agent.output.stderr));
+  server = await redis(t, password, server.port);
+  await published('the value again', (value) => value.jobs?.[8]);
+  fs.rmSync(`${tree.dir}/proc/1008`, { recursive: true });
+  write(`${me.home}/hang`, '');
+  await published('the change', (value) => !value.jobs[8] && !value.overloaded && /no answer/.test(value.gpu_error));
+  assert.doesNotMatch(agent.output.stderr, /s3cret/);
+});
+
+it('serves metrics that promtool accepts and the heat map reads', async (t) => {
+  const me = user({}, { 'bin/nvidia-smi': smi });
+  const url = await addressOf(during(t, me.run(['agent', '--listen', '0', '--no-redis', ...nodeTree(jobs).flags])));
+  assert.match(url, /127.0.0.1/);
+  const { body } = await get(`${url}metrics`);
+  await succeed(launch(['promtool', 'check', 'metrics'], { input: body }));
+  assert.match(body, /job_overloaded{node="n1",job_id="8",user="daemon"} 1/);
+  assert.doesNotMatch(body, /utilization_ratio{node="n1",gpu="1"}/);
+  const env = {
+    MOCK_DIR: folder({ scontrol: node('n1') }),
+    CLUSTER_STATUS_PROMETHEUS_URL: await prometheus(t, { target: new URL(url).port }),
+  };
+  await until('a scrape', async () => squares(await me.text(['heatmap', '--showidle'], env))['n1/0'].use[2] === 40);
+});
+
+it("reads Noded's own values, and takes old or malformed ones as unknown", async (t) => {
+  const server = await redis(t, 's3cret');
+  const value = (age) =>
+    JSON.stringify({
+      last_updated: Date.now() / 1000 - age,
+      load: 3.5,
+      total_memory: 2 ** 31,
+      total_memory_used_percent: 50,
+      jobs: { 7: { mem_usage: '1048576', active_threads: 2 } },
+    });
+  await server.ask(['mset', 'n1', value(0), 'n2', value(4000), 'n3', '{"load": 1', 'n4', '[1]']);
+  const scontrol = [1, 2, 3, 4, 5].map((i) => node(`n${i}`)).join('');
+  const me = user({ SHOW_NODES: '1', MOCK_DIR: folder({ scontrol, jobs: '7|a|gpu|0:05|1:00|n1|N/A\n' }) });
+  const document = await me.json([], { CLUSTER_STATUS_REDIS_URL: server.url });
+  assert.deepEqual(
+    document.partitions[0].node_list.map(({ usage }) => usage && [usage.cpus, usage.mem_used]),
+    [[3.5, 1024], null, null, null, null],
+  );
+  assert.deepEqual(pick(document.my_jobs[0].usage, 'cpus', 'mem_used'), [2, 1]);
+  assert.match(await server.ask(['info', 'commandstats']), /cmdstat_mget:calls=1,/);
+  const refused = await me.json([], { CLUSTER_STATUS_REDIS_URL: server.url.replace('s3cret', 's3cr') });
+  assert.deepEqual(pick(refused, 'error', 'warnings'), ['', ['Redis refused the password']]);
+});

@@ -1,0 +1,42 @@
+// A compute node's /proc and /sys/fs/cgroup, as files.
+import { folder } from './cli.mjs';
+
+/** Each job is {id, cpus: [first, last], threads: states such as "RRS", gpus}. Its process is number 1000 + id. */
+export function nodeTree(jobs, layout = 'v2') {
+  const files = {
+    'proc/meminfo':
+      'MemTotal: 1000 kB\nMemFree: 500 kB\nBuffers: 50 kB\nCached: 195 kB\nSwapCached: 9 kB\nSwapTotal: 0 kB\nSwapFree: 0 kB\n',
+    'proc/loadavg': '2.50 1.00 0.50 1/100 1\n',
+    'proc/stat': 'cpu 1 1 1 1 1 1 1\ncpu0 1\ncpu1 1\ncpu2 1\ncpu3 1\nintr 1\n',
+  };
+  for (const { id, cpus, threads, gpus = '' } of jobs) {
+    const pid = 1000 + id;
+    const put = (dir, more) => Object.entries(more).forEach(([name, text]) => (files[`${dir}/${name}`] = `${text}\n`));
+    [...threads].forEach((state, i) => {
+      files[`proc/${pid}/task/${pid * 100 + i}/stat`] =
+        `${pid} (my) R (job) ${state} ${'1 '.repeat(35)}${cpus[0]} 0 0\n`;
+    });
+    files[`proc/${pid}/environ`] = `A=b\0SLURM_JOB_GPUS=${gpus}\0`;
+    files[`proc/${pid}/status`] = 'Uid:\t1\t1\t1\t1\n';
+    if (layout === 'v1') {
+      const dir = (controller) => `cgroup/${controller}/slurm/uid_1/job_${id}`;
+      put(dir('cpuset'), { 'step_0/cgroup.procs': `${pid}\n999999`, 'cpuset.cpus': cpus.join('-') });
+      put(dir('memory'), {
+        'memory.stat': 'rss 1\ntotal_rss 3145728\ntotal_mapped_file 1048576',
+        'memory.limit_in_bytes': 8388608,
+      });
+      continue;
+    }
+    files[`proc/${pid + 5000}/cmdline`] = `slurmstepd: [${id}.batch]\0`;
+    put(`cgroup/system.slice/slurmstepd.scope/${layout === 'v2' ? `job_${id}` : `s8FXJ2K${id}`}`, {
+      'step_batch/user/task_0/cgroup.procs': `${pid}\n999999`,
+      'step_batch/slurm/cgroup.procs': pid + 5000,
+      'cpuset.cpus.effective': cpus.join('-'),
+      'memory.stat': 'anon 3145728\nanon_thp 7\nfile 99\nfile_mapped 1048576',
+      'memory.max': 8388608,
+      'cpu.stat': 'usage_usec 5',
+    });
+  }
+  const dir = folder(files);
+  return { dir, flags: ['--node', 'n1', '--proc-root', `${dir}/proc`, '--cgroup-root', `${dir}/cgroup`] };
+}
