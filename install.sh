@@ -184,6 +184,8 @@ if [ -n "$undo" ]; then
   exit
 fi
 
+# In an unpacked archive this file is in share/cluster-status.
+[ -n "$binary" ] || [ -f "$here/CMakeLists.txt" ] || [ ! -x "$here/../../bin/cluster-status" ] || binary=$here/../../bin/cluster-status
 [ -n "$binary" ] || build
 case $("$binary" --version 2>/dev/null </dev/null) in cluster-status\ *) ;; *) die "$binary does not run here as cluster-status" ;; esac
 put 755 "$program" <"$binary"
@@ -194,6 +196,9 @@ put 644 "$manual" <"$here/docs/cluster-status.1"
 if [ -d "$here/src/share" ]; then
   put 644 "$bash_completion" <"$here/src/share/cluster-status.bash"
   put 644 "$zsh_completion" <"$here/src/share/_cluster-status"
+else
+  put 644 "$bash_completion" <"$here/../bash-completion/completions/cluster-status"
+  put 644 "$zsh_completion" <"$here/../zsh/site-functions/_cluster-status"
 fi
 say "Installed $program"
 front_end Übersicht "$ubersicht" cluster-queue.widget "$card" ubersicht

@@ -16,6 +16,8 @@ const std::array<std::pair<View, std::vector<View>>, 3> kColumns{
      {"activity", {"concept:name", "activity", "activityname"}},
      {"timestamp", {"time:timestamp", "timestamp", "completetimestamp", "time"}}}};
 
+constexpr Int kLastHeaderLine = 20;
+
 class Rows {
  public:
   Rows(View text, View name) : rest_(text), name_(name) {}
@@ -33,8 +35,9 @@ class Rows {
 
   template <class... Arguments>
   [[noreturn]] void refuse(View pattern, const Arguments&... arguments) const {
-    wrong_call("{}, line {}: {}", name_, line_, fill(pattern, arguments...));
+    wrong_call("{}", at_line(fill(pattern, arguments...)));
   }
+  std::string at_line(View message) const { return fill("{}, line {}: {}", name_, std::max<Int>(1, line_), message); }
   Int line() const { return line_; }
 
   char separator = ',';
@@ -86,22 +89,38 @@ std::optional<size_t> column_in(const Rows& rows, const std::vector<View>& names
   return std::nullopt;
 }
 
-// The separator is the one that stands most often in the header.
-std::array<size_t, 3> read_header(Rows& rows, View text) {
-  View line;
-  while (!text.empty() && line.find_first_not_of(" \t,;|\"") == npos) line = take_line(text);
-  const View choices = ",;\t|";
-  rows.separator = *std::max_element(choices.begin(), choices.end(), [&](char a, char b) {
-    return std::count(line.begin(), line.end(), a) < std::count(line.begin(), line.end(), b);
-  });
-  if (!rows.next() || (line.starts_with("sep=") && !rows.next())) rows.refuse("the file is empty");
-  std::array<size_t, 3> places{};
-  for (size_t i = 0; i < places.size(); ++i) {
-    const auto place = column_in(rows, kColumns.at(i).second);
-    if (!place) rows.refuse("the header has no column named {} or {}", kColumns.at(i).first, kColumns.at(i).second[0]);
-    places.at(i) = *place;
+// The first row that has the three columns, under any separator. A title or Excel's "sep=;" may stand above it.
+std::array<size_t, 3> read_header(Rows& rows) {
+  std::string complaint;
+  size_t most = 0;
+  for (const char separator : {',', ';', '\t', '|'}) {
+    Rows trial = rows;
+    trial.separator = separator;
+    try {
+      while (trial.next() && trial.line() <= kLastHeaderLine) {
+        std::array<size_t, 3> places{};
+        size_t found = 0;
+        size_t missing = 0;
+        for (size_t i = places.size(); i-- > 0;) {
+          const auto place = column_in(trial, kColumns.at(i).second);
+          place ? void(++found) : void(missing = i);
+          places.at(i) = place.value_or(0);
+        }
+        if (found == places.size()) {
+          rows = std::move(trial);
+          return places;
+        }
+        if (found <= most && !complaint.empty()) continue;
+        most = found;
+        complaint = trial.at_line(fill("the header has no column named {} or {}", kColumns.at(missing).first,
+                                       kColumns.at(missing).second[0]));
+      }
+    } catch (const UsageError& error) {
+      // Under a wrong separator, quotes seem misplaced.
+      if (most == 0) complaint = error.what();
+    }
   }
-  return places;
+  wrong_call("{}", complaint.empty() ? rows.at_line("the file is empty") : complaint);
 }
 
 // One date that can be read only one way decides for the whole file.
@@ -126,7 +145,7 @@ Log read_csv_log(View bytes, View name, DateOrder order) {
   const std::string decoded = plain ? "" : decode_text_file(bytes);
   const View text = plain ? bytes : decoded;
   Rows rows(text, name);
-  const auto places = read_header(rows, text);
+  const auto places = read_header(rows);
   const size_t width = rows.cells.size();
   Log log;
   std::unordered_map<View, int> activities;

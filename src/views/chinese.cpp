@@ -21,6 +21,7 @@ const std::map<View, View>& chinese() {
       {"{}/{} used", "{}/{} 已用"},
       {"most on one node: {}", "单节点最多空闲：{}"},
       {"{} nodes, {} idle, {} down", "{} 个节点，{} 空闲，{} 不可用"},
+      {"{} node, {} idle, {} down", "{} 个节点，{} 空闲，{} 不可用"},
       {"every node is down", "所有节点均不可用"},
       {"No partition to show", "没有可显示的分区"},
       {"Nodes", "节点"},

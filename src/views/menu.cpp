@@ -165,7 +165,9 @@ class Builder {
     if (types.size() > 1) note(join(types, " · "), Tone::Plain);
     note(say_.blocked(summary.idle), Tone::Warn);
     if (summary.limit) note(say_.limit(*summary.limit), Tone::Warn);
-    note(say_("{} nodes, {} idle, {} down", summary.nodes.size(), summary.idle_nodes, summary.down_nodes), Tone::Faint);
+    note(say_(summary.nodes.size() == 1 ? "{} node, {} idle, {} down" : "{} nodes, {} idle, {} down",
+              summary.nodes.size(), summary.idle_nodes, summary.down_nodes),
+         Tone::Faint);
     for (size_t i = 0; report.show_nodes && i < summary.nodes.size(); ++i) node(summary.nodes[i], report);
   }
 

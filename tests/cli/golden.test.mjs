@@ -14,7 +14,8 @@ for (const [name, [args, env]] of Object.entries(views)) {
   it(`draws ${name} as in its golden file`, async () => {
     const text = (await user(env).text(['--demo', ...args]))
       .replaceAll(binary, 'BINARY')
-      .replace(/(Updated|更新于) [\d:]+/, '$1 TIME');
+      .replace(/(Updated |更新于 |about |预计 )[\d: -]+\d/g, '$1TIME')
+      .replace(/\d\d-\d\d \d\d:\d\d/g, 'DATE');
     const file = `${root}/tests/golden/${name}.txt`;
     if (process.env.UPDATE_GOLDEN) write(file, text);
     assert.equal(text, read(file));

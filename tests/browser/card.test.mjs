@@ -1,0 +1,170 @@
+// SCREENSHOTS=DIR saves a picture of each state.
+import assert from 'node:assert/strict';
+import { after, it } from 'node:test';
+import { openBrowser, openCard } from '../support/browser.mjs';
+import { folder, lines, node, read, root, until, user, write } from '../support/cli.mjs';
+
+const browser = await openBrowser();
+after(() => browser.close());
+
+async function open(t, env, files, options) {
+  const me = user(env, files);
+  const opened = await openCard(browser, me, options);
+  t.after(async () => {
+    if (process.env.SCREENSHOTS)
+      await opened.card.screenshot({
+        path: `${process.env.SCREENSHOTS}/${t.name.replace(/\W+/g, '-').slice(0, 30)}.png`,
+      });
+    await opened.page.close();
+  });
+  return { ...opened, calls: () => lines(read(`${me.home}/calls`)), home: me.home };
+}
+
+it('is loading at first', async (t) => assert.match(await (await open(t)).card.innerText(), /Asking the cluster/));
+
+it('names the one setting on the first run', async (t) => {
+  const text = await (await open(t)).poll();
+  assert.match(text, /One setting[^]*SSH_HOST is not set/);
+  assert.doesNotMatch(text, /\b0 of|VPN/);
+});
+
+it('draws the demo, with a clock that ticks', async (t) => {
+  const { poll, page, errors } = await open(t, { FLAGS: '--demo' });
+  const text = await poll();
+  for (const part of [
+    /10 of 20 GPUs free/,
+    /10\/16 available/,
+    /most on one node: 8/,
+    /59.8\/80 GB · 97%/,
+    /sweep\s+4 pending/,
+    /out of memory/,
+  ])
+    assert.match(text, part);
+  assert.doesNotMatch(text, /VPN/);
+  const first = await page.locator('.clock').first().innerText();
+  assert.match(first, /^1:23:[45]\d$/);
+  await until('a tick', async () => (await page.locator('.clock').first().innerText()) > first);
+  assert.deepEqual(errors, []);
+});
+
+it('is dark and Chinese, with nodes and CPUs', async (t) => {
+  const env = { FLAGS: '--demo', UI_LANG: 'zh', SHOW_NODES: '1', GPU_ONLY: '0' };
+  const { poll, card } = await open(t, env, {}, { colorScheme: 'dark' });
+  assert.match(await poll(), /块 GPU 空闲[^]*48\/128[^]*gpu03[^]*fan replacement[^]*我的作业/);
+  assert.equal(await card.evaluate((element) => getComputedStyle(element).color), 'rgb(242, 242, 247)');
+});
+
+it('hatches and explains blocked cards', async (t) => {
+  const { poll, page } = await open(t, {
+    MOCK_DIR: folder({ scontrol: node('n1', 'GresUsed=gpu:a100:2') + node('n2', 'State=IDLE+RESERVED') }),
+  });
+  assert.match(await poll(), /2 available, 4 more idle: 4 reserved/);
+  assert.deepEqual(
+    await page
+      .locator('.bar')
+      .first()
+      .locator('i')
+      .evaluateAll((parts) => parts.map((part) => part.style.width)),
+    ['25%', '50%'],
+  );
+});
+
+it('dims stale data, and connects the VPN on a click', async (t) => {
+  const dir = folder({ scontrol: node('n1'), vpn_state: 'EXITING' });
+  const { poll, page, calls, card } = await open(t, { MOCK_DIR: dir, TB_CONFIG: 'Uni' });
+  assert.match(await poll(), /VPN not connected[^]*Choose Connect VPN[^]*Data is \d+s old/);
+  assert.equal(await page.locator('.body').evaluate((element) => getComputedStyle(element).opacity), '0.45');
+  write(`${dir}/vpn_state`, 'CONNECTED');
+  await page.getByRole('button', { name: 'Connect VPN' }).click();
+  await until('the change', async () => /VPN connected/.test(await card.innerText()));
+  write(`${dir}/scontrol`, node('n1') + node('n2'));
+  await page.getByRole('button', { name: 'Refresh' }).click();
+  await until('the refresh', async () => /8 of 8/.test(await card.innerText()));
+  assert.deepEqual([calls(), await page.locator('.stale').count()], [['--connect', '--refresh'], 0]);
+});
+
+it('turns stale when its command has stopped running', async (t) => {
+  const { poll, page, card } = await open(t, { FLAGS: '--demo' });
+  await poll();
+  await page.evaluate((later) => void (Date.now = () => later), Date.now() + 7300_000);
+  await until('the age', async () => /Data is 2h old[^]*$/.test(await card.innerText()));
+  assert.equal(await page.locator('.clock').first().innerText(), '1:23:45');
+});
+
+it('shows an error with its remedy, and offers to sign in', async (t) => {
+  const files = { 'bin/open': '#!/bin/sh\nsed -n 2p "$3" >"$HOME/opened"' };
+  const { poll, page, home } = await open(t, { SSH_HOST: 'localhost', CLUSTER_STATUS_SSH_ATTACH_ONLY: '1' }, files);
+  assert.match(await poll(), /No connection to localhost is open\s+Run: cluster-status login/);
+  await page.getByRole('button', { name: 'Sign in' }).click();
+  await until('Terminal', () => / login\n/.test(read(`${home}/opened`)));
+});
+
+it('shows several clusters, and names as text', async (t) => {
+  const name = '<img src=x onerror=alert(1)>';
+  const dir = folder({ scontrol: node('n1'), jobs: `7|${name}|gpu|0:05|1:00|n1|N/A\n` });
+  const { poll, page } = await open(
+    t,
+    {},
+    { '.config/cluster-widget/config': `[one]\nMOCK_DIR=${dir}\n[two]\nMOCK_DIR=${root}/none\n` },
+  );
+  assert.ok((await poll()).includes(name));
+  assert.deepEqual(
+    [await page.locator('.title').allInnerTexts(), await page.locator('img').count()],
+    [['one', 'two'], 0],
+  );
+});
+
+it("takes the old card's place, is dragged, remembers, and resets", async (t) => {
+  const { page, card, start } = await open(t);
+  const place = async () => Object.values(await card.boundingBox()).slice(0, 2);
+  await page.evaluate(() => localStorage.setItem('cluster-queue-pos', '{"x":300,"y":200}'));
+  await start();
+  assert.deepEqual(await place(), [300, 200]);
+  await page.mouse.move(310, 210);
+  await page.mouse.down();
+  await page.mouse.move(410, 260, { steps: 3 });
+  await page.mouse.up();
+  await page.mouse.move(0, 0);
+  await start();
+  assert.deepEqual(await place(), [400, 250]);
+  await card.dblclick();
+  await start();
+  assert.deepEqual(await place(), [24, 24]);
+});
+
+it('fits 30 partitions and 200 jobs on a laptop without scrolling', async (t) => {
+  const count = (length, line) => Array.from({ length }, (_, i) => line(i)).join('');
+  const scontrol = count(30, (i) => node(`n${i}`, `Partitions=partition-${i} GresUsed=gpu:a100:${i % 5}`));
+  const jobs = count(200, (i) => `${i + 1}|${'long_name_'.repeat(9)}|partition-1|0:05|1:00|n1|N/A\n`);
+  const { poll, card, page } = await open(t, { MOCK_DIR: folder({ scontrol, jobs }) });
+  assert.match(await poll(), /partition-29[^]*and 197 more/);
+  assert.deepEqual(
+    await card.evaluate((box) => [box.scrollHeight - box.clientHeight, box.scrollWidth - box.clientWidth]),
+    [0, 0],
+  );
+  await page.locator('.brief').first().click();
+  assert.match(await card.innerText(), /most on one node: 4/);
+});
+
+it('never throws, whatever the output, and recovers', async (t) => {
+  const { page, poll, card } = await open(t, { FLAGS: '--demo' });
+  const good = await user().json(['--demo']);
+  delete good.clusters;
+  const damaged = Object.keys(good).flatMap((key) =>
+    [null, {}, [null], 'x'].map((value) => JSON.stringify({ ...good, [key]: value })),
+  );
+  for (const output of [
+    undefined,
+    '',
+    'null',
+    '[]',
+    '{"clusters":[null]}',
+    '{"partitions":[',
+    'bash: not found',
+    ...damaged,
+  ]) {
+    await page.evaluate((output) => window.dispatch({ type: 'UB/COMMAND_RAN', output }), output);
+    assert.match(await card.innerText(), /gave no answer|Refresh/);
+  }
+  assert.match(await poll(), /10 of 20/);
+});

@@ -1,0 +1,57 @@
+import assert from 'node:assert/strict';
+import { it } from 'node:test';
+import { user } from '../support/cli.mjs';
+import { addressOf, during, get } from '../support/servers.mjs';
+
+it('is read-only, on loopback, and checks the Host header and each parameter', async (t) => {
+  const url = await addressOf(
+    during(t, user().run(['serve', '--demo', '--port', '0', '--allow-host', 'gpus.example'])),
+  );
+  assert.match(url, /^http:\/\/127.0.0.1:/);
+  for (const [host, status] of [
+    ['localhost:1', 200],
+    ['gpus.example', 200],
+    ['evil.example', 403],
+    ['127.0.0.1.evil.example', 403],
+  ])
+    assert.equal((await get(url, { headers: { host } })).status, status, host);
+  assert.deepEqual([(await get(url, { method: 'POST' })).status, (await get(`${url}nope`)).status], [405, 404]);
+  const bad = [
+    'heatmap?refresh=29',
+    'heatmap?cols=0',
+    'heatmap?size="><b>',
+    'heatmap?mode=png',
+    'heatmap?avgweight=101',
+    'heatmap?rangeinterval=x',
+    'heatmap?key=2',
+    'heatmap?nope=1',
+    'availability?gpus=-1',
+    'availability?partition=x',
+    'mining?noise=2',
+    'mining?case=x',
+    'log.csv?since=x',
+    '?cluster=x',
+  ];
+  for (const path of bad) {
+    const { status, body, headers } = await get(url + path);
+    assert.deepEqual(
+      [status, body.startsWith(path.match(/\?(\w+)/)[1]), headers['content-type']],
+      [400, true, 'text/plain; charset=utf-8'],
+      path,
+    );
+  }
+  for (const path of ['status.json', 'mining.json', 'log.ocel.json'])
+    assert.ok(JSON.parse((await get(url + path)).body));
+  const second = await user().run(['serve', '--demo', '--port', new URL(url).port]);
+  assert.deepEqual([second.status, /Cannot listen/.test(second.stderr)], [1, true]);
+});
+
+it('is linked from the card and the menu only while it runs', async (t) => {
+  const me = user();
+  const server = during(t, me.run(['serve', '--demo', '--port', '0']));
+  const url = await addressOf(server);
+  assert.equal((await me.json(['--demo'])).dashboard_url, url);
+  assert.ok((await me.text(['--demo', '--swiftbar'])).includes(`href=${url}`));
+  server.child.kill();
+  assert.deepEqual([(await server).status, (await me.json(['--demo'])).dashboard_url], [0, '']);
+});

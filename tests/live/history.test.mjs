@@ -1,0 +1,112 @@
+import assert from 'node:assert/strict';
+import { it } from 'node:test';
+import { pick, sleep, until, write } from '../support/cli.mjs';
+import { squares } from '../support/heat.mjs';
+import { withLab } from '../support/lab.mjs';
+import { csv, traces } from '../support/past.mjs';
+import { during } from '../support/servers.mjs';
+
+withLab('history, the heat map and mining', { accounting: true }, (lab) => {
+  const drained = () => until('the queue to empty', async () => (await lab.admin('squeue -h')) === '', 120);
+
+  async function cost(work) {
+    const before = await lab.calls();
+    await work();
+    const made = Object.entries(await lab.calls()).map(([name, count]) => [name, count - (before[name] ?? 0)]);
+    return Object.fromEntries(made.filter(([name, count]) => /INFO$/.test(name) && count > 0));
+  }
+
+  it('mines a real pipeline and a real burst, recorded live or imported', async (t) => {
+    const live = lab.client('REFRESH_INTERVAL=1\nQUEUE_INTERVAL=1');
+    const recording = during(t, live.run(['record']));
+    await until('the recorder', () => /Recording/.test(recording.output.stderr));
+    for (const name of ['prepare', 'train', 'report']) write(`${lab.home('alice')}/${name}.sh`, '#!/bin/sh\nsleep 1\n');
+    await lab.sh(
+      'alice',
+      `for run in 1 2; do
+      id=$(sbatch --parsable prepare.sh); id=$(sbatch --parsable -d afterok:$id --gres=gpu:2 train.sh); sbatch -d afterok:$id report.sh; done`,
+    );
+    await lab.submit('carol', '--array=1-20 -J sweep', 'true');
+    await drained();
+    const completed = async (client) =>
+      csv(await client.text(['export'])).filter((row) => row['concept:name'] === 'COMPLETED').length === 26;
+    await until('the last endings', () => completed(live));
+
+    const imported = lab.client();
+    await until('the accounting', () => imported.text(['record', '--since', '1d']).then(() => completed(imported)));
+    assert.equal(JSON.parse(await imported.text(['record', '--since', '1d', '--json'])).new_events, 0);
+    for (const client of [live, imported]) {
+      const mined = await client.json(['analyze', '--json', '--case', 'workflow', '--user', 'alice']);
+      assert.deepEqual(pick(mined, 'cases', 'fitness', 'tree'), [
+        2,
+        1,
+        { op: 'seq', children: ['prepare.sh', 'train.sh', 'report.sh'] },
+      ]);
+      assert.deepEqual(
+        (await client.json(['analyze', '--json'])).batches.map((batch) => pick(batch, 'account', 'jobs')),
+        [['biology', 20]],
+      );
+      const log = await client.text(['export']);
+      assert.equal(Object.keys(traces(log)).length, 26);
+      const row = csv(log).find((event) => event.command.endsWith('train.sh') && event['concept:name'] === 'RUNNING');
+      const start = await lab.admin(`TZ=UTC sacct -n -X -P -j ${row.job_id} -o start`);
+      assert.deepEqual(pick(row, 'time:timestamp', 'org:resource', 'account', 'gpus'), [
+        `${start}+00:00`,
+        'alice',
+        'physics',
+        '2',
+      ]);
+    }
+  });
+
+  it('keeps the runs of a requeued job apart', async () => {
+    const client = lab.client();
+    const id = await lab.running('bob', '--requeue');
+    await client.text(['record', '--once']);
+    await sleep(1100);
+    await lab.admin(`scontrol requeuehold ${id}`);
+    await lab.reach(id, 'PENDING');
+    await until('the second run', async () => {
+      await client.text(['record', '--once', '--refresh']);
+      return traces(await client.text(['export', '--user', 'bob']))[id].includes('REQUEUED');
+    });
+    assert.deepEqual(traces(await client.text(['export', '--user', 'bob'])), {
+      [id]: ['PENDING', 'RUNNING', 'REQUEUED'],
+      [`${id}#2`]: ['PENDING'],
+    });
+    await lab.clear();
+  });
+
+  it("puts each job on Slurm's own cards, with the use that the widgets recorded at no extra query", async () => {
+    const [theirs, ours] = [
+      await lab.running('bob', '-w a2 --gres=gpu:1'),
+      await lab.running('alice', '-w a2 --gres=gpu:2'),
+    ];
+    assert.deepEqual(await cost(() => lab.client('HISTORY=1').json()), await cost(() => lab.client().json()));
+    const client = lab.client('HISTORY=1\nJOB_GPU_USAGE=1');
+    await client.json();
+    const map = squares(await client.text(['heatmap']));
+    assert.deepEqual(
+      [0, 1, 2, 3].map((i) => map[`a2/${i}`].text.match(/job (\d+)/)?.[1]),
+      [theirs, ours, ours, undefined],
+    );
+    assert.deepEqual(
+      [map['a2/0'].use, map['a2/1'].use],
+      [
+        [null, null, null],
+        [77, 77, 77],
+      ],
+    );
+  });
+
+  it('asks the cluster no more for 100 viewers at once than for one', async (t) => {
+    async function view(count, port) {
+      const server = during(t, lab.client('REFRESH_INTERVAL=300\nQUEUE_INTERVAL=300').run(['serve', '--port', port]));
+      await until('the server', () => server.output.stdout);
+      const viewers = `for i in $(seq ${count}); do for page in heatmap status.json; do
+        { exec 3<>/dev/tcp/127.0.0.1/${port}; printf 'GET /%s HTTP/1.0\\r\\nHost: localhost\\r\\n\\r\\n' $page >&3; sed -n 1p <&3; } & done; done; wait`;
+      assert.equal((await lab.sh('laptop', viewers)).match(/ 200 OK/g).length, 2 * count);
+    }
+    assert.deepEqual(await cost(() => view(100, 8001)), await cost(() => view(1, 8002)));
+  });
+});
