@@ -97,10 +97,13 @@ void add_repeated_failures(Analysis& analysis, const std::vector<LoggedJob>& job
 }
 
 // At most one case in a hundred, or a single one among twenty or more. Where most cases differ, none is rare.
-void add_rare_variants(Analysis& analysis, const Log& log, const Variants& variants) {
+// Nor is a case that is only unfinished.
+void add_rare_variants(Analysis& analysis, const Log& log, const Variants& variants,
+                       const std::vector<LoggedJob>& jobs) {
   if (analysis.cases < 20 || analysis.variants * 2 > analysis.cases) return;
   std::vector<Trace> told;
   for (size_t i = 0; i < log.cases.size() && told.size() < kMostOfAKind; ++i) {
+    if (const int job = log.cases[i].steps.back().job; job >= 0 && !jobs[static_cast<size_t>(job)].end()) continue;
     Trace trace;
     for (const auto& step : log.cases[i].steps) trace.push_back(step.activity);
     const Int count = variants.at(trace);
@@ -166,7 +169,7 @@ Analysis analyse(Log log, const std::vector<LoggedJob>& jobs, const Method& meth
   analysis.batches = find_batches(jobs, method);
   add_long_waits(analysis, jobs);
   add_repeated_failures(analysis, jobs);
-  add_rare_variants(analysis, log, variants);
+  add_rare_variants(analysis, log, variants, jobs);
   return analysis;
 }
 

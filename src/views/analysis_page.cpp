@@ -168,7 +168,9 @@ std::string analysis_page(const mining::Analysis& analysis, const Jobs& jobs, co
   std::vector<Strings> anomalies{{"Kind", "What"}};
   for (const auto& anomaly : analysis.anomalies)
     anomalies.push_back({replace_all(anomaly.kind, "_", " "), anomaly.text});
-  html += section("Summary", html_table(summary_rows(analysis, jobs)) + "<p>" + links + "</p>");
+  auto summary = summary_rows(analysis, jobs);
+  summary.insert(summary.begin(), Strings());
+  html += section("Summary", html_table(summary) + "<p>" + links + "</p>");
   html += section("Process model", picture(extras.net_svg, "Petri net") + "<code>" +
                                        markup(tree_text(analysis.tree, analysis.activities)) + "</code>");
   html += section("Directly follows",

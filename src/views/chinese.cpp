@@ -50,7 +50,7 @@ const std::map<View, View>& chinese() {
       {"{} planned for waiting jobs", "{} 已计划给排队作业"},
       {"You may take {} more: the limit is {} GPUs ({})", "你还可使用 {} 块：上限为 {} 块 GPU（{}）"},
       {"Maintenance on {} node(s) until {}", "{} 个节点维护中，至 {}"},
-      {"Maintenance in {} on {} node(s): {} to {}", "{} 后维护 {} 个节点：{} 至 {}"},
+      {"Maintenance in {} on {} node(s): {}, for {}", "{} 后维护 {} 个节点：{} 起，持续 {}"},
       {"error", "出错"},
       {"not set up", "尚未配置"},
       {"VPN is down", "VPN 未连接"},

@@ -23,7 +23,7 @@ constexpr std::array<View, 7> kScale{"#8c2d04", "#e66101", "#fdb863", "#f7f0d8",
 struct Mark {
   View colour, meaning;
 };
-constexpr std::array<Mark, 7> kJobMarks{{{"khaki", "not managed by Slurm"},
+constexpr std::array<Mark, 7> kJobMarks{{{"khaki", "outside Slurm"},
                                          {"white", "idle"},
                                          {"green", "configuring"},
                                          {"orange", "completing"},
@@ -123,7 +123,7 @@ class Painter {
         R"(<svg xmlns="http://www.w3.org/2000/svg" id="heatmap" viewBox="0 0 {} {}" {} font-family="sans-serif" font-size="8" fill="#1d1d1f">)",
         width, height, sizing);
     text +=
-        R"svg(<style>.tray{fill:#dfe2e8}.gpu path,.mark{stroke-width:3;stroke-linecap:round}.gpu text{pointer-events:none}</style><defs><pattern id="none" width="6" height="6" patternUnits="userSpaceOnUse"><rect width="6" height="6" fill="#fff"/><circle cx="3" cy="3" r="1.1" fill="#777"/></pattern>)svg";
+        R"svg(<style>.tray{fill:#dfe2e8;stroke:#5f6068;stroke-width:.7}.gpu path,.mark{stroke-width:3;stroke-linecap:round}.gpu text{pointer-events:none}</style><defs><pattern id="none" width="6" height="6" patternUnits="userSpaceOnUse"><rect width="6" height="6" fill="#fff"/><circle cx="3" cy="3" r="1.1" fill="#777"/></pattern>)svg";
     for (const auto& [user, number] : users_) {
       const auto own = style_.icons.find(user);
       const std::string hash = digest(user);
@@ -241,7 +241,7 @@ class Painter {
       for (size_t i = 0; i < list.size(); ++i) {
         out_ += fill(
             R"svg(<g transform="translate({0} {1})"><title>{5}: {4}</title><rect width="14" height="14" fill="{6}"/><path class="mark" d="{2}" stroke="{3}"/><text x="18" y="11">{4}</text></g>)svg",
-            34 + i % 5 * 118, y + static_cast<Int>(i / 5 * 18), rising ? "M12 2 2 12" : "M2 2 12 12", list[i].colour,
+            34 + i % 5 * 122, y + static_cast<Int>(i / 5 * 18), rising ? "M12 2 2 12" : "M2 2 12 12", list[i].colour,
             list[i].meaning, heading, kIdle);
       }
     };

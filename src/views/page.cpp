@@ -15,7 +15,7 @@ main{display:flex;flex-wrap:wrap;gap:14px;align-items:flex-start}main>form,main>
 section{background:var(--paper);border-radius:10px;padding:14px;max-width:100%;box-sizing:border-box;overflow:auto}
 section img{max-width:100%;background:#fff}pre{font:13px/1.45 ui-monospace,Menlo,monospace;margin:0}
 td,th{text-align:left;padding:2px 14px 2px 0;border-bottom:1px solid var(--line)}table{border-collapse:collapse}
-label{margin-right:10px;color:var(--faint)}input{width:7em}
+label{display:inline-block;margin:0 10px 4px 0;color:var(--faint)}input{width:7em}
 .note{color:var(--warn)}.t1{font-weight:700}.t2{color:var(--faint)}.t3{color:var(--good)}.t4{color:var(--warn)}.t5{color:var(--bad)}
 .chart{font-size:10px;fill:var(--faint)}.chart .grid{stroke:var(--line)}
 )css";

@@ -86,11 +86,12 @@ std::string Words::limit(const GpuLimit& limit) const {
 }
 
 std::string Words::maintenance(const Reservation& reservation, const Snapshot& snapshot) const {
-  const std::string end = moment_text(reservation.end, snapshot);
   if (reservation.start <= snapshot.now)
-    return (*this)("Maintenance on {} node(s) until {}", reservation.nodes.size(), end);
-  return (*this)("Maintenance in {} on {} node(s): {} to {}", span_text(reservation.start - snapshot.now),
-                 reservation.nodes.size(), moment_text(reservation.start, snapshot), end);
+    return (*this)("Maintenance on {} node(s) until {}", reservation.nodes.size(),
+                   moment_text(reservation.end, snapshot));
+  return (*this)("Maintenance in {} on {} node(s): {}, for {}", span_text(reservation.start - snapshot.now),
+                 reservation.nodes.size(), moment_text(reservation.start, snapshot),
+                 span_text(reservation.end - reservation.start));
 }
 
 std::string Words::headline(const Failure& failure) const {

@@ -4,7 +4,11 @@ import { after, before, describe } from 'node:test';
 import { binary, folder, launch, lines, quietly, read, root, succeed, until, write } from './cli.mjs';
 
 const script = `${root}/tests/support/lab.sh`;
-const obstacle = process.platform !== 'linux' ? 'needs Linux' : process.getuid() !== 0 ? 'needs root' : '';
+function obstacleTo({ cgroups }) {
+  if (process.platform !== 'linux') return 'needs Linux';
+  if (process.getuid() !== 0) return 'needs root';
+  return cgroups && !fs.existsSync('/sys/fs/cgroup/freezer') ? 'needs cgroup v1' : '';
+}
 
 export class Lab {
   dir = `${folder()}/l`;
@@ -146,6 +150,7 @@ export class Lab {
 
 /** A suite with a lab of its own. Where there can be none it is skipped aloud; in CI that is a failure. */
 export function withLab(title, options, body) {
+  const obstacle = obstacleTo(options);
   if (obstacle && process.env.CI === 'true') throw new Error(`the live tests cannot run: ${obstacle}`);
   if (obstacle) console.log(`SKIPPED: ${title}: ${obstacle}`);
   describe(title, { skip: obstacle || false }, () => {

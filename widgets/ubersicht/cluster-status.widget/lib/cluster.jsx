@@ -124,9 +124,9 @@ export function Cluster({ cluster, say, compact, act }) {
       <div className="row head">
         <span className={`grow ${stale ? 'stale' : ''}`}>
           <b className={`count ${!counted ? 'faint' : cluster.gpu_available ? 'good' : 'bad'}`}>
-            {counted ? cluster.gpu_available : '–'}
+            {counted ? cluster.gpu_available : '?'}
           </b>
-          <span className="faint"> {counted ? say.ofTotal(cluster.gpu_total) : 'GPU'}</span>
+          <span className="faint"> {counted ? say.ofTotal(cluster.gpu_total) : say.free}</span>
         </span>
         <b className="title">{cluster.cluster}</b>
       </div>

@@ -5,7 +5,7 @@ export const style = `
   --ink: #1d1d1f; --faint: #5f6068; --glass: rgba(250, 250, 253, 0.8); --track: rgba(0, 0, 0, 0.09);
   --good: #188a42; --warn: #a86a00; --bad: #d42a35; --time: #2f7fd0;
   @media (prefers-color-scheme: dark) {
-    --ink: #f2f2f7; --faint: #a6a8b3; --glass: rgba(24, 26, 34, 0.74); --track: rgba(255, 255, 255, 0.12);
+    --ink: #f2f2f7; --faint: #a6a8b3; --glass: rgba(24, 26, 34, 0.82); --track: rgba(255, 255, 255, 0.12);
     --good: #4ade80; --warn: #facc15; --bad: #ff7b72; --time: #64b0ff;
   }
 
@@ -28,7 +28,7 @@ export const style = `
   .grow { flex: 1; min-width: 0; margin-right: 8px; }
   .grow, .title, .name { overflow: hidden; text-overflow: ellipsis; }
   .note { font-size: 11px; }
-  .count { font-size: 32px; line-height: 1.1; letter-spacing: -1px; }
+  .count { margin-right: 3px; font-size: 32px; line-height: 1.1; letter-spacing: -1px; }
   .title { max-width: 45%; font-size: 13px; }
   .cluster + .cluster, .partition, .group { margin-top: 9px; padding-top: 8px; border-top: 1px solid var(--track); }
   .partition > .row > b { font-size: 13px; }
