@@ -14,10 +14,13 @@ mining::Log read_log_file(const std::string& path, View dates) {
   const auto bytes = path == "-" ? os::Bytes(os::read_input()) : os::map_file(path, size_t{4} << 30);
   if (!bytes) wrong_call("cannot read {}: {}", path, os::last_error());
   if (bytes->view.size() > 100 << 20) os::print_error(fill("Reading {} MB...\n", bytes->view.size() >> 20));
-  return mining::read_csv_log(bytes->view, path,
-                              dates.empty()    ? mining::DateOrder::Unknown
-                              : dates == "dmy" ? mining::DateOrder::DayFirst
-                                               : mining::DateOrder::MonthFirst);
+  using mining::DateOrder;
+  const std::map<View, DateOrder> orders{{"", DateOrder::Unknown},
+                                         {"dmy", DateOrder::DayFirst},
+                                         {"mdy", DateOrder::MonthFirst},
+                                         {"days", DateOrder::Days},
+                                         {"seconds", DateOrder::Seconds}};
+  return mining::read_csv_log(bytes->view, path, orders.at(dates));
 }
 
 std::string whole_page(mining::Analysis analysis, const Study& study, const std::vector<LoggedJob>& jobs) {
@@ -43,7 +46,7 @@ int analyze(const Strings& arguments) {
   std::string file, dates, output, pnml, dot, svg;
   Options options("analyze", "Mines the history's job events: the process model, waits, batches and anomalies.");
   options.text("--log", file, "Mine this CSV file instead; it needs case, activity and timestamp columns")
-      .choice("--dates", dates, {"dmy", "mdy"}, "With --log: how to read 3/4/2026");
+      .choice("--dates", dates, {"dmy", "mdy", "days", "seconds"}, "With --log: how to read 3/4/2026, or 46095");
   study.add_filters_to(options);
   options.text("--noise", study.values["noise"],
                "Leave out behaviour rarer than this share (default 0.2); 0 keeps all");

@@ -171,13 +171,13 @@ int fit(const Strings& arguments) {
   options.text("--timeout", timeout, "With --wait: give up after this long, as in 90, 15m or 2:00:00");
   choice.add_to(options);
   const slurm::Submission submission = read_request(options.parse(arguments, Options::Rest::Anything));
-  const auto patience = timeout.empty() ? std::optional(100 * 365 * kDay) : parse_span(timeout);
+  const auto patience = timeout.empty() ? std::optional(kDay * 365 * 100) : parse_span(timeout);
   if (!patience || (!timeout.empty() && !wait))
     wrong_call("--timeout goes with --wait, and takes a time such as 90, 15m or 2:00:00");
   const Clusters clusters = choose(choice);
   for (const auto& warning : submission.warnings) warn(warning);
 
-  const Int deadline = os::wall_ms() + std::min(*patience, 100 * 365 * kDay) * 1000;
+  const Int deadline = os::wall_ms() + std::min(*patience, kDay * 365 * 100) * 1000;
   Int next_at = 0;
   Answers answers = ask_all(clusters, submission.request, choice.refresh, next_at);
   if (wait && !fits(answers) && os::is_terminal(2)) os::print_error(answers_text(answers, submission) + "Waiting...\n");

@@ -118,6 +118,17 @@ void add_rare_variants(Analysis& analysis, const Log& log, const Variants& varia
   }
 }
 
+// In a file that people typed, "Train" and "train." are more likely a slip than two activities.
+void note_look_alikes(Analysis& analysis) {
+  std::map<std::string, View> seen;
+  for (const auto& name : analysis.activities) {
+    std::string key = lower(name);
+    std::erase_if(key, [](char c) { return c == ' ' || c == '.' || c == '_' || c == '-'; });
+    if (const auto [first, added] = seen.emplace(key, name); !added && analysis.notes.size() < kMostOfAKind)
+      analysis.notes.push_back(fill(R"("{}" and "{}" count as two activities)", first->second, name));
+  }
+}
+
 }  // namespace
 
 Spread spread_of(std::vector<Int> values, double unit) {
@@ -162,6 +173,7 @@ Analysis analyse(Log log, const std::vector<LoggedJob>& jobs, const Method& meth
   analysis.cases = count_of(log.cases);
   analysis.events = log.events();
   analysis.variants = count_of(variants);
+  if (jobs.empty()) note_look_alikes(analysis);
   add_graph(analysis, log);
   analysis.tree = mine(variants, method.noise);
   analysis.net = net_of(analysis.tree);

@@ -1,4 +1,5 @@
 #include <array>
+#include <cmath>
 #include <deque>
 #include <unordered_map>
 
@@ -17,6 +18,8 @@ const std::array<std::pair<View, std::vector<View>>, 3> kColumns{
      {"timestamp", {"time:timestamp", "timestamp", "completetimestamp", "time"}}}};
 
 constexpr Int kLastHeaderLine = 20;
+// Spreadsheets count days from 1899-12-30. These are 1970, and about 1982 and 2119.
+constexpr double kDaysAtEpoch = 25569, kFirstLikelyDay = 30000, kLastLikelyDay = 80000;
 
 class Rows {
  public:
@@ -138,6 +141,34 @@ DateOrder find_order(Rows rows, size_t column, View name) {
              doubtful, example);
 }
 
+// Counts of seconds rarely all fall where a spreadsheet's dates do.
+void refuse_day_numbers(const Rows& first, size_t column) {
+  Rows rows = first;
+  do {
+    const double number = column < rows.cells.size() ? to_double(rows.cells[column]).value_or(0) : 0;
+    if (number < kFirstLikelyDay || number > kLastLikelyDay) return;
+  } while (rows.next());
+  first.refuse("{} may be a spreadsheet's date or seconds; say which with --dates days or --dates seconds",
+               first.cells[column]);
+}
+
+Int time_in(const Rows& rows, size_t column, View name, DateOrder& order) {
+  const View cell = rows.cells[column];
+  if (const auto days = order == DateOrder::Days ? to_double(cell) : std::nullopt) {
+    if (*days < 0 || *days > 1e6) rows.refuse("{} is not a spreadsheet's date", cell);
+    return std::llround((*days - kDaysAtEpoch) * 86'400'000);
+  }
+  const Stamp stamp = read_stamp(cell);
+  if (order != DateOrder::DayFirst && order != DateOrder::MonthFirst && stamp.day_first != stamp.month_first)
+    order = find_order(rows, column, name);
+  const auto time = order == DateOrder::MonthFirst ? stamp.month_first : stamp.day_first;
+  if (!time)
+    rows.refuse(stamp.day_first || stamp.month_first ? "\"{}\" has its day and month in another order than the rest"
+                                                     : "\"{}\" is not a date and time",
+                cut(printable(cell), 40));
+  return *time;
+}
+
 }  // namespace
 
 Log read_csv_log(View bytes, View name, DateOrder order) {
@@ -160,19 +191,15 @@ Log read_csv_log(View bytes, View name, DateOrder order) {
       if (places.at(i) >= cells.size() || cells[places.at(i)].empty())
         rows.refuse("the {} is missing", kColumns.at(i).first);
     }
-    const Stamp stamp = read_stamp(cells[places[2]]);
-    if (order == DateOrder::Unknown && stamp.day_first != stamp.month_first) order = find_order(rows, places[2], name);
-    const auto time = order == DateOrder::MonthFirst ? stamp.month_first : stamp.day_first;
-    if (!time)
-      rows.refuse(stamp.day_first || stamp.month_first ? "\"{}\" has its day and month in another order than the rest"
-                                                       : "\"{}\" is not a date and time",
-                  cut(printable(cells[places[2]]), 40));
+    if (log.cases.empty() && order != DateOrder::Days && order != DateOrder::Seconds)
+      refuse_day_numbers(rows, places[2]);
+    const Int time = time_in(rows, places[2], name, order);
     if (log.cases.empty() || log.cases[current].name != cells[places[0]])
       current = cases.try_emplace(cells[places[0]], log.cases.size()).first->second;
     if (current == log.cases.size()) log.cases.push_back({std::string(cells[places[0]])});
     const auto [activity, added] = activities.try_emplace(cells[places[1]], static_cast<int>(activities.size()));
     if (added) log.activities.emplace_back(activity->first);
-    log.cases[current].steps.push_back({*time, activity->second});
+    log.cases[current].steps.push_back({time, activity->second});
   }
   const auto earlier = [](const Step& a, const Step& b) { return a.time < b.time; };
   for (auto& one : log.cases) {

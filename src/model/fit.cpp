@@ -81,7 +81,7 @@ std::string partition_rule(const Attempt& attempt, const Ticket& ticket) {
   if (partition.max_time && !exempt && attempt.seconds.value_or(*partition.max_time + 1) > *partition.max_time)
     return "its time limit is " + clock_text(*partition.max_time);
   if (partition.max_nodes && request.min_nodes.value_or(1) > *partition.max_nodes)
-    return fill("it allows at most {} node(s) a job", *partition.max_nodes);
+    return fill("it allows at most {} node{} a job", *partition.max_nodes, *partition.max_nodes == 1 ? "" : "s");
   if (request.min_nodes && *request.min_nodes < partition.min_nodes)
     return fill("it wants at least {} nodes a job", partition.min_nodes);
   if (partition.needs_reservation && attempt.reservation == nullptr) return "it takes jobs only in a reservation";

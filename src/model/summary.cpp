@@ -158,8 +158,8 @@ void count_nodes(Summary& summary, std::vector<PartitionSummary>& all, const Sna
     }
   }
   if (untold > 0)
-    summary.warnings.push_back(
-        fill("Slurm does not say how many GPUs are in use on {} busy node(s); they count as used", untold));
+    summary.warnings.push_back(fill("Slurm does not say how many GPUs are in use on {} busy node{}; they count as used",
+                                    untold, untold == 1 ? "" : "s"));
 }
 
 }  // namespace

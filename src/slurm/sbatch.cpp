@@ -106,7 +106,7 @@ void set_memory(Request& request, std::optional<Int> Request::*field, View flag,
 
 void set_time(Request& request, View value) {
   const auto seconds = one_of(lower(value), {"infinite", "unlimited", "-1"}) ? 0 : parse_clock(value);
-  if (!seconds || *seconds > 100 * 365 * kDay)
+  if (!seconds || *seconds > kDay * 365 * 100)
     wrong_call("--time needs MINUTES, H:MM:SS or D-H:MM:SS, not \"{}\"", printable(value));
   request.time = *seconds == 0 ? kUnlimited : (*seconds + kMinute - 1) / kMinute * kMinute;
 }

@@ -40,6 +40,11 @@ void read_row(GpuFigures& figures, View label, View cell) {
     figures.throttled[replace_all(lower(trim(before(label, '('))), " ", "_")] = *share;
 }
 
+// DCGM prints 0 J for some short jobs that did draw power.
+void doubt_energy(GpuFigures& figures) {
+  if (figures.energy_joules == 0 && figures.power_mean > 0) figures.energy_joules.reset();
+}
+
 // A sum or a mean needs every card's figure; a peak needs any.
 void complete_total(GpuReport& report) {
   const auto& cards = report.cards;
@@ -103,6 +108,8 @@ std::optional<GpuReport> read_gpu_report(View text, View path) {
     }
   }
   if (figures == nullptr) return std::nullopt;
+  for (auto& card : report.cards) doubt_energy(card);
+  doubt_energy(report.total);
   complete_total(report);
   return report;
 }

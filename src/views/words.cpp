@@ -86,12 +86,11 @@ std::string Words::limit(const GpuLimit& limit) const {
 }
 
 std::string Words::maintenance(const Reservation& reservation, const Snapshot& snapshot) const {
+  const std::string nodes = (*this)(reservation.nodes.size() == 1 ? "{} node" : "{} nodes", reservation.nodes.size());
   if (reservation.start <= snapshot.now)
-    return (*this)("Maintenance on {} node(s) until {}", reservation.nodes.size(),
-                   moment_text(reservation.end, snapshot));
-  return (*this)("Maintenance in {} on {} node(s): {}, for {}", span_text(reservation.start - snapshot.now),
-                 reservation.nodes.size(), moment_text(reservation.start, snapshot),
-                 span_text(reservation.end - reservation.start));
+    return (*this)("Maintenance on {} until {}", nodes, moment_text(reservation.end, snapshot));
+  return (*this)("Maintenance in {} on {}: {}, for {}", span_text(reservation.start - snapshot.now), nodes,
+                 moment_text(reservation.start, snapshot), span_text(reservation.end - reservation.start));
 }
 
 std::string Words::headline(const Failure& failure) const {

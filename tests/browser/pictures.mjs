@@ -51,7 +51,7 @@ async function terminal() {
 
 async function heatMap() {
   const page = await browser.newPage({ viewport: { width: 1100, height: 600 } });
-  await page.setContent(await me.text(['heatmap', '--demo', '--showhostname', '--cols', '16']));
+  await page.setContent(await me.text(['heatmap', '--demo', '--showhostname', '--cols', '16', '--size', 'w']));
   await page.locator('#heatmap').screenshot({ path: `${folder}/heatmap.png` });
 }
 

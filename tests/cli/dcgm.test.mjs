@@ -82,6 +82,13 @@ it('exits 0 and says why, whatever goes wrong', async () => {
     assert.match(await hook(verb, 900001, '0', '--timeout', '1'), /no answer in time/);
 });
 
+it('takes 0 J from a card that drew power as unknown', async () => {
+  const report =
+    '| GPU ID: 0 |\n| Energy Consumed (Joules) | 0 |\n| Power Usage (Watts) | Avg: 40, Max: 45, Min: 20 |\n';
+  const { reports } = await user({}, { report }).json(['dcgm', 'report', '--json', 'report']);
+  assert.deepEqual(pick(reports[0], 'energy_joules', 'power_mean_watts'), [null, 40]);
+});
+
 it('reads a summary, and names a file that is no report', async () => {
   const summary =
     '| Summary |\n| Energy Consumed (Joules) | Not Specified |\n| Power Usage (Watts) | Avg: 250.5, Max: N/A, Min: N/A |\n';

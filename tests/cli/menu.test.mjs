@@ -62,9 +62,7 @@ it('lets no name, reason or error add a line, an action or a timer', async () =>
       assert.ok(!menu.includes('~~~'));
     }
   }
-  // eslint-disable-next-line no-control-regex
-  for (const text of hostile)
-    assert.doesNotMatch(await menuWith(text, '--plain'), /[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]/);
+  for (const text of hostile) assert.doesNotMatch(await menuWith(text, '--plain'), /(?!\n)\p{Cc}|\u202e/u);
 });
 
 it('colours a bar by its share, for both themes', async () => {

@@ -67,6 +67,21 @@ it('names the line of what is wrong or ambiguous', async () => {
   assert.equal(chosen.first, Date.UTC(2026, 3, 3) / 1000);
 });
 
+it("asks whether numbers are a spreadsheet's dates, and notes names that look alike", async () => {
+  // In a spreadsheet, 46023 is 2026-01-01.
+  const me = user(
+    {},
+    { log: 'case,activity,time\n1,Train,46023.5\n1,train.,46024\n', counts: 'case,activity,time\n1,a,46023\n2,a,5\n' },
+  );
+  const analyze = ['analyze', '--json', '--log'];
+  assert.match((await me.run([...analyze, 'log'])).stderr, /line 2: 46023.5 .*--dates days/);
+  const days = await me.json([...analyze, 'log', '--dates', 'days']);
+  assert.deepEqual(pick(days, 'first', 'last'), [Date.UTC(2026, 0, 1, 12) / 1000, Date.UTC(2026, 0, 2) / 1000]);
+  assert.match(days.notes[0], /"Train" and "train."/);
+  assert.equal((await me.json([...analyze, 'log', '--dates', 'seconds'])).last, 46024);
+  assert.equal((await me.json([...analyze, 'counts'])).first, 5);
+});
+
 it('writes the net as PNML, DOT and SVG, with names as text', async () => {
   const me = user({}, { log: spellings.plain.replaceAll(',c,', ',"<c> & ""d""",') });
   await me.text(['analyze', '--log', 'log', '--pnml', 'pnml', '--dot', 'dot', '--svg', 'svg']);

@@ -1,7 +1,6 @@
 // Reads a plugin's output by SwiftBar's rules.
 
 /** Any Unicode line break ends a line, and empty lines are dropped. */
-// eslint-disable-next-line no-control-regex
 const menuLines = (text) => text.split(/[\n\v\f\r\u0085\u2028\u2029]/).filter(Boolean);
 
 function parameters(text) {

@@ -46,7 +46,8 @@ using Trace = std::vector<int>;
 using Variants = std::map<Trace, Int>;
 Variants variants_of(const Log& log);
 
-enum class DateOrder { Unknown, DayFirst, MonthFirst };
+/// How to read what could mean two things: 3/4/2026, or a number such as 46095.
+enum class DateOrder { Unknown, DayFirst, MonthFirst, Days, Seconds };
 /// A log as people save it. Times without a zone are UTC. Throws `UsageError`, naming `name` and the line.
 Log read_csv_log(View bytes, View name, DateOrder order);
 
