@@ -41,6 +41,10 @@ endfunction()
 function(need_library name library)
   find_library(${name}_LIBRARY NAMES lib${library}.a ${library} NAMES_PER_DIR HINTS "${${name}_INCLUDE}/../lib" REQUIRED)
   target_link_libraries(cluster_status PRIVATE ${${name}_LIBRARY})
+  get_filename_component(folder ${${name}_LIBRARY} DIRECTORY)
+  if(NOT ${name}_LIBRARY MATCHES "\\.(a|tbd)$" AND NOT folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+    set(CMAKE_INSTALL_RPATH ${CMAKE_INSTALL_RPATH} ${folder} PARENT_SCOPE)
+  endif()
 endfunction()
 
 # Writes a function that returns the name and the bytes of each file.
@@ -93,6 +97,8 @@ endif()
 
 add_executable(cluster-status src/main.cpp)
 target_link_libraries(cluster-status PRIVATE cluster_status)
+# install.sh copies the built binary, whose run path would otherwise end in an empty entry: the current folder.
+set_target_properties(cluster-status PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_link_options(cluster-status PRIVATE -Wl,--gc-sections -Wl,--as-needed)
   # A shared cpp-httplib brings the shared runtime along, and two runtimes in one process do not mix.

@@ -260,6 +260,8 @@ void Refresher::refresh() {
     own_failure_ = cache_failure(cause);
     return;
   }
+  // Renaming over a file makes ext4 write it out at once.
+  os::remove_file(cache_.path("writable"));
   const bool was_forced = forced();
   if (vpn_allows() && may_ask()) ask_cluster();
   if (state_.failure) add_unique(state_.failed_with, credentials());

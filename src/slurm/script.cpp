@@ -12,17 +12,26 @@ constexpr int kTimedOut = 124;
 
 // `ask NAME SECONDS COMMAND...` frames a command's output, status and time (in hundredths of a second).
 // `keep` does the same, and leaves the output in $out.
+// `aside NAME COMMAND...` is for the background process $side. That has standard output to itself until the next `keep`
+// has waited for it, and sends its complaints there too, since standard error is shared.
 constexpr View kHelpers = R"sh(
 unset SQUEUE_ACCOUNT SQUEUE_ALL SQUEUE_ARRAY SQUEUE_ARRAY_UNIQUE SQUEUE_FEDERATION SQUEUE_FORMAT SQUEUE_FORMAT2 SQUEUE_LICENSES SQUEUE_LOCAL SQUEUE_NAMES SQUEUE_PARTITION SQUEUE_PRIORITY SQUEUE_QOS SQUEUE_SIB SQUEUE_SIBLING SQUEUE_SORT SQUEUE_STATES SQUEUE_USERS SQUEUE_JSON SQUEUE_YAML SCONTROL_ALL SCONTROL_FEDERATION SCONTROL_FUTURE SCONTROL_LOCAL SCONTROL_SIB SCONTROL_SIBLING SACCT_FORMAT SLURM_CLUSTERS SLURM_JOB_ID SLURM_JOBID
 export SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 LC_ALL=C
 tick() { if [ -r /proc/uptime ]; then read -r t _ </proc/uptime; t=${t%.*}${t#*.}; else t=$(date +%s)00; fi; }
-limit() { if command -v timeout >/dev/null; then timeout -k 1 "$@"; else shift; "$@"; fi; }
-begin() { tick; began=$t; left=$(((end - t + 50) / 100)); [ "$left" -le "$2" ] || left=$2
-  printf '\n%s begin %s\n' "$M" "$1"; printf '\n%s %s\n' "$M" "$1" >&2; }
+BOUND=; ! command -v timeout >/dev/null || BOUND='timeout -k 1'
+limit() { [ -n "$BOUND" ] || shift; $BOUND "$@"; }
+start() { tick; began=$t; left=$(((end - t + 50) / 100)); [ "$left" -le "$2" ] || left=$2; printf '\n%s %s\n' "$M" "$1" >&2; }
+begin() { start "$@"; printf '\n%s begin %s\n' "$M" "$1"; }
 finish() { tick; printf '\n%s end %s %s\n' "$M" "$1" $((t - began)); return "$1"; }
 ask() { begin "$1" "$2"; shift 2; [ "$left" -gt 0 ] && { limit "$left" "$@"; finish $?; return; }; finish 124; }
-keep() { begin "$1" "$2"; shift 2; out=; rc=124; [ "$left" -gt 0 ] && { out=$(limit "$left" "$@"); rc=$?; }
-  printf '%s\n' "$out"; finish $rc; }
+keep() { start "$1" "$2"; name=$1; shift 2; out=; rc=124; [ "$left" -gt 0 ] && { out=$(exec ${BOUND:+$BOUND $left} "$@"); rc=$?; }
+  tick; [ -z "$side" ] || { wait "$side" || lost=1; side=; }
+  printf '\n%s begin %s\n%s\n\n%s end %s %s\n' "$M" "$name" "$out" "$M" $rc $((t - began)); return $rc; }
+aside() { name=$1; shift; tick; began=$t; left=$(((end - t + 50) / 100)); [ "$left" -gt 0 ] || left=1
+  printf '\n%s begin %s\n' "$M" "$name"; { said=$(exec ${BOUND:+$BOUND $left} "$@" 2>&1 >&3); rc=$?; } 3>&1
+  finish $rc; printf '\n%s said\n%s\n' "$M" "$said"; return $rc; }
+now() { date "+%n$M begin now%n%s %z%n%n$M end 0 0"; }
+side=; lost=
 over() { printf '\n%s done\n' "$M"; exit 0; }
 tick; end=$((t + BUDGET * 100))
 printf '\n%s hello\n' "$M"
@@ -46,7 +55,6 @@ if [ -z "$ME" ]; then
 fi
 OLD=; LINE=,SubmitLine
 case $VERSION in *' 1'[0-9].* | *' 20.02'*) OLD=1 LINE= ;; *' 20.11'*) LINE= ;; esac
-begin now 0; date '+%s %z'; finish $?
 )sh";
 
 constexpr View kReserved = R"sh(
@@ -99,6 +107,18 @@ std::string moment(Int time) {
               time < 0 ? fill("$(($(date +%s) - {}))", -time) : fill("{}", time));
 }
 
+// The user's jobs are read while the nodes are, unless the job probe needs them in $jobs.
+std::string nodes_and_jobs(const Query& query) {
+  const std::string format = fill("if [ -n \"$OLD\" ]; then set -- -o {}; else set -- -O {}; fi\n",
+                                  shell_word(job_format(true)), shell_word(job_format(false)));
+  const std::string nodes = "keep scontrol \"$BUDGET\" scontrol -d -o show node || over\n" + std::string(kReserved);
+  constexpr View kJobs = R"(squeue -h -a --local -u "$ME" -t all "$@")";
+  return has(query.sections, Section::JobGpus)
+             ? fill("{}now\n{}keep myjobs \"$BUDGET\" {} || over\njobs=$out\n", format, nodes, kJobs)
+             : format + "{ now; aside myjobs " + std::string(kJobs) + "; } & side=$!\n" + nodes +
+                   "[ -z \"$lost\" ] || over\n";
+}
+
 std::string command_for(Section section, const Query& query) {
   const std::string sacct =
       fill("sacct -n -P --delimiter={} --format={}", shell_word(View(&kField, 1)), accounting_format(false));
@@ -107,12 +127,7 @@ std::string command_for(Section section, const Query& query) {
   };
   const Int brief = std::max<Int>(1, query.budget / 3);
   switch (section) {
-    case Section::Nodes: return "keep scontrol \"$BUDGET\" scontrol -d -o show node || over\n" + std::string(kReserved);
-    case Section::OwnJobs:
-      return fill(
-          "if [ -n \"$OLD\" ]; then set -- -o {}; else set -- -O {}; fi\nkeep myjobs \"$BUDGET\" squeue -h -a --local "
-          "-u \"$ME\" -t all \"$@\" || over\njobs=$out\n",
-          shell_word(job_format(true)), shell_word(job_format(false)));
+    case Section::Nodes: return nodes_and_jobs(query);
     case Section::Partitions: return ask(brief, "scontrol -o show partition");
     case Section::Reservations: return ask(brief, "scontrol -o show reservation");
     case Section::Config: return ask(brief, "scontrol show config");
@@ -182,6 +197,7 @@ Reply read_reply(View out, View err, View marker) {
     reply.complete = verb == "done";
     if (verb == "reserved") reply.reserved = header;
     if (verb == "begin") std::tie(name, body) = std::pair(header, frame);
+    if (verb == "said") reply.answers[std::string(name)].error = trim(frame);
     if (verb != "end") return;
     const auto status = static_cast<int>(to_count(take(header, ' ')).value_or(1));
     reply.answers[std::string(name)] = {body, {}, status, to_count(header).value_or(0) * 10};

@@ -50,7 +50,7 @@ void give(std::vector<Job>& jobs, const std::unordered_map<View, Sum>& sums) {
 }  // namespace
 
 std::string condense_agent_value(View node, View json, Int now) {
-  const Json parsed = Json::parse(json);
+  const Json parsed = Json::parse(json, {"cpu_and_procs", "processes"});
   const JsonView value = parsed.view();
   auto updated = within(value["last_updated"].real(), 1e11);
   if (!updated) updated = within(value["last_update"].real(), 1e11);

@@ -66,10 +66,14 @@ Json Json::array() {
   return json;
 }
 
-Json Json::parse(View text) {
+Json Json::parse(View text, std::initializer_list<View> unread) {
   Json json;
   if (too_deep(text)) return json;
-  Tree parsed = Tree::parse(text.begin(), text.end(), nullptr, false);
+  const auto wanted = [&](int /*depth*/, Tree::parse_event_t event, const Tree& key) {
+    return event != Tree::parse_event_t::key || !one_of(key.get_ref<const std::string&>(), unread);
+  };
+  Tree parsed =
+      Tree::parse(text.begin(), text.end(), unread.size() == 0 ? nullptr : Tree::parser_callback_t(wanted), false);
   if (!parsed.is_discarded()) json.value_->tree = std::move(parsed);
   return json;
 }

@@ -123,6 +123,11 @@ it('completes commands and flags in bash and zsh', async () => {
   }
 });
 
+it('loads no library from the current folder', async () => {
+  const me = user({}, { 'libm.so.6': 'not a library', 'libc.so.6': 'not a library' });
+  assert.match(await me.text(['--version']), /^cluster-status /);
+});
+
 it('has every command and mode in the man page', async () => {
   const manual = read(`${root}/docs/cluster-status.1`).replaceAll('\\-', '-');
   const names = [...(await user().text(['--help'])).matchAll(/^ {2}([a-z-]{3,})/gm)].map((match) => match[1]);

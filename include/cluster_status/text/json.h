@@ -56,8 +56,8 @@ class Json {
     for (const auto& item : range) list.push(convert(item));
     return list;
   }
-  /// Null when the text is not JSON, or is nested deeper than 64.
-  static Json parse(View text);
+  /// Null when the text is not JSON, or is nested deeper than 64. Members named in `unread` are left out, at any depth.
+  static Json parse(View text, std::initializer_list<View> unread = {});
 
   Json& set(View key, Json value);
   Json& push(Json value);
