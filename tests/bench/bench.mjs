@@ -74,6 +74,36 @@ const parts = {
       );
     }),
 
+  // Five minutes hold one round of the slowest reads. The second stream stands for --watch, which polls alike.
+  load: () =>
+    inLab({ accounting: true }, async (lab) => {
+      await lab.running('alice', '--gres=gpu:2');
+      const client = lab.client();
+      const streams = times(2, () => client.run(['--swiftbar-stream', '--follow']));
+      const cards = times(2, (i) => setInterval(client.json, 15000 + 7 * i));
+      await sleep(22000);
+      const before = await lab.calls();
+      await sleep(300000);
+      const after = await lab.calls();
+      cards.forEach(clearInterval);
+      streams.forEach((stream) => stream.child.stdout.destroy());
+      await Promise.all(streams);
+      const kinds = Object.keys(after).filter((kind) => kind.startsWith('REQUEST_') && kind !== 'REQUEST_STATS_INFO');
+      const rate = (kind) => (after[kind] - (before[kind] ?? 0)) / 5;
+      const detail = kinds
+        .filter(rate)
+        .map((kind) => `${kind} ${rate(kind)}`)
+        .join(', ');
+      report(
+        'calls a minute, with four front ends',
+        kinds.reduce((sum, kind) => sum + rate(kind), 0),
+        22,
+        '',
+        detail,
+      );
+      report('the same, of the whole queue', rate('REQUEST_JOB_INFO'), 1, '');
+    }),
+
   wire: () =>
     inLab({ big: 2000 }, async (lab) => {
       const client = lab.client();
