@@ -107,6 +107,8 @@ build() {
   [ -f "$here/CMakeLists.txt" ] || die 'there is no source here: use --binary PATH' 2
   PATH=$data/build-env/bin:$PATH:/opt/homebrew/bin
   can_build || get_dependencies
+  # The shell remembers where it found the system's cmake.
+  hash -r
   folder=$here/build/install
   mkdir -p "$folder" 2>/dev/null && [ -w "$folder" ] || folder=$data/build
   say 'Building; this takes a few minutes.'

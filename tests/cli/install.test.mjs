@@ -123,6 +123,24 @@ it('completes commands and flags in bash and zsh', async () => {
   }
 });
 
+it("builds without root with conda-forge's cmake, not the system's", async () => {
+  const cmake = `#!/bin/sh\n[ "$1" != --build ] || cp '${binary}' "$2/cluster-status"\n`;
+  const me = user(
+    { CXX: 'no-such-compiler' },
+    {
+      'bin/id': '#!/bin/sh\necho 1000',
+      'bin/cmake': '#!/bin/sh\nexit 1',
+      'bin/micromamba': '#!/bin/sh\nmkdir -p "$5/bin" && cp "$HOME/new-cmake" "$5/bin/cmake"',
+      'new-cmake': cmake,
+      'source/CMakeLists.txt': '',
+      'source/install.sh': read(`${root}/install.sh`),
+    },
+  );
+  for (const name of ['config.example', 'docs', 'src']) fs.symlinkSync(`${root}/${name}`, `${me.home}/source/${name}`);
+  const said = await succeed(launch([`${me.home}/source/install.sh`, '--yes'], { env: me.env }));
+  assert.match(said, /will install from conda-forge.* cxx-compiler\n[^]*That was the demo/);
+});
+
 it('loads no library from the current folder', async () => {
   const me = user({}, { 'libm.so.6': 'not a library', 'libc.so.6': 'not a library' });
   assert.match(await me.text(['--version']), /^cluster-status /);
