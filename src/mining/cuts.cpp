@@ -124,6 +124,7 @@ Graph::Graph(const Variants& log, double noise) {
   size_t size = 0;
   for (const auto& [trace, count] : log)
     size = std::max(size, trace.empty() ? 0 : static_cast<size_t>(*std::max_element(trace.begin(), trace.end())) + 1);
+  if (size == 0) return;
   std::unordered_map<size_t, Int> edges;
   std::vector<Int> first(size), last(size);
   Set present;
@@ -144,7 +145,7 @@ Graph::Graph(const Variants& log, double noise) {
   previous.resize(size);
   for (const auto& [edge, count] : edges)
     previous[edge % size][edge / size] = next[edge / size][edge % size] = stays(count, strongest[edge / size]);
-  const Int best_start = size == 0 ? 0 : *std::max_element(first.begin(), first.end());
+  const Int best_start = *std::max_element(first.begin(), first.end());
   for (size_t activity = 0; activity < size; ++activity) {
     if (present[activity]) activities.push_back(activity);
     starts[activity] = stays(first[activity], best_start);

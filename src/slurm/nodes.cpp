@@ -144,7 +144,6 @@ void read_nodes(View text, Snapshot& snapshot) {
     if (starts_node(line, text, node)) {
       reader.add(node);
       node = {};
-      commented = false;
     } else if (commented || (node.name.empty() || !line.starts_with(' '))) {
       continue;
     }

@@ -151,6 +151,16 @@ withLab('faults', { extra: 'MessageTimeout=3' }, (lab) => {
     assert.deepEqual(pick(await client.json(), 'error', 'stale'), ['', false]);
   });
 
+  it('keeps apart the complaints of the two commands that run side by side', async (t) => {
+    standIn('scontrol', 'echo "only a warning" >&2; exec /usr/bin/scontrol "$@"');
+    standIn('squeue', 'echo "half a row"; echo "no jobs today" >&2; exit 1');
+    t.after(() => ['scontrol', 'squeue'].forEach(real));
+    assert.equal((await lab.client().json()).error, 'squeue failed: no jobs today');
+    standIn('squeue', 'echo "only a warning" >&2; exec /usr/bin/squeue "$@"');
+    const document = await lab.client().json();
+    assert.deepEqual([document.error, document.my_jobs.map((job) => job.gpu_count)], ['', [3]]);
+  });
+
   it('shows the rest when only the queue fails', async (t) => {
     standIn('squeue', 'case "$*" in *"%P|%T"*) echo "no queue today" >&2; exit 1 ;; esac; exec /usr/bin/squeue "$@"');
     t.after(() => real('squeue'));
