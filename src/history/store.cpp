@@ -14,11 +14,19 @@ namespace {
 // Long enough for the heat map's 15 minutes to come from single samples.
 constexpr Int kRawSeconds = 30 * kMinute;
 
-// Whether this is the first time that `source` is seen at this moment.
+// Whether this is the first time that `source` is seen with this time or stamp.
 bool mark(Database& database, Int cluster, View source, Int at) {
   return database.run(
              "INSERT INTO marks VALUES (?1, ?2, ?3) ON CONFLICT (cluster, source) DO UPDATE SET at = ?3 WHERE at != ?3",
              {cluster, source, at}) > 0;
+}
+
+// Tells one reading from another, also when two recorders took theirs in the same millisecond.
+Int stamp_of(const Sighting& sighting) {
+  auto stamp = static_cast<std::uint64_t>(sighting.read_at);
+  for (const auto& job : sighting.jobs)
+    stamp = stamp * 31 + std::hash<std::string>()(job.id) + static_cast<std::uint64_t>(job.state);
+  return static_cast<Int>(stamp);
 }
 
 void record_capacity(Database& database, Int cluster, const Observation& observation, const std::string& name,
@@ -160,7 +168,7 @@ Int Store::record(const ClusterName& cluster, const Observation& observation) {
     for (const auto& sighting : observation.sightings) {
       const bool first =
           !database.number("SELECT at FROM marks WHERE cluster = ? AND source = ?", {id, sighting.source});
-      if (sighting.source.empty() || mark(database, id, sighting.source, sighting.read_at))
+      if (sighting.source.empty() || mark(database, id, sighting.source, stamp_of(sighting)))
         added += log_jobs(database, id, sighting, first);
     }
   });

@@ -25,6 +25,18 @@ TEST_CASE("Rolling samples up keeps their mean, and retention forgets only what 
   CHECK(store.utilisation("host")({{"n", 0, end - kDay, end}})[0]);
 }
 
+TEST_CASE("Two readings from one millisecond are both recorded") {
+  history::Store store(":memory:", 0);
+  for (const char* id : {"7", "8"}) {
+    Job job;
+    job.id = id;
+    job.submit = kNow;
+    job.state = JobState::Pending;
+    store.record({"host", ""}, {kNow, 0, {}, {}, {{"detail", kNow * 1000, kNow, {job}}}});
+  }
+  CHECK(store.jobs("", {}).size() == 2);
+}
+
 TEST_CASE("Slurm's own time replaces the time at which a change was noticed") {
   history::Store store(":memory:", 0);
   Job job;
