@@ -72,7 +72,7 @@ int analyze(const Strings& arguments) {
                : study.filters() ? "No job in the history matches"
                                  : "No job is recorded yet; run: cluster-status record --since 7d");
   mining::Analysis analysis = mining::analyse(std::move(log), jobs, method);
-  if (choice.demo && file.empty()) analysis.notes.emplace_back("Demo: all of this is made up");
+  if (choice.demo && file.empty()) analysis.notes.emplace_back(kDemoNote);
 
   if (!pnml.empty()) write_output(pnml, views::net_pnml(analysis));
   if (!dot.empty()) write_output(dot, views::net_dot(analysis));

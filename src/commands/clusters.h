@@ -6,6 +6,8 @@
 
 namespace cs::commands {
 
+inline constexpr const char* kDemoNote = "Demo: all of this is made up";
+
 struct Choice {
   bool demo = false, refresh = false;
   std::string cluster;

@@ -70,7 +70,7 @@ std::string draw_heat_map(const Settings& settings, const Report& report, const 
   if (report.failure)
     style.notes.push_back(
         fill("{}{}. {}", report.stale ? "This is old data. " : "", report.failure.message, report.failure.remedy));
-  if (settings.demo) style.notes.emplace_back("Demo: all of this is made up");
+  if (settings.demo) style.notes.emplace_back(kDemoNote);
   add_icons(style, settings.heatmap_icons, snapshot);
 
   const auto attempt = [&](View source, const auto& work) {

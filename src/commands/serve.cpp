@@ -67,9 +67,7 @@ class Site {
                        : HttpResponse{200, "application/json", views::overview_json(overview).dump() + "\n"};
   }
 
-  static Strings notes(const Clusters& clusters) {
-    return clusters.first().demo ? Strings{"Demo: all of this is made up"} : Strings();
-  }
+  static Strings notes(const Clusters& clusters) { return clusters.first().demo ? Strings{kDemoNote} : Strings(); }
 
   static HttpResponse heat_map(const Clusters& clusters, const HttpParameters& parameters) {
     views::HeatOptions options = heat_defaults(clusters.first());

@@ -136,8 +136,10 @@ Exchange Link::exchange(slurm::Query query, os::Millis timeout, bool may_dial, c
   os::Command command{shell, 0, settings_.exported};
   dialled_ = false;
   if (!settings_.local) {
-    const Strings options = is_open() ? Strings() : resolve();
-    dialled_ = !is_open();
+    const bool was_open = is_open();
+    const Strings options = was_open ? Strings() : resolve();
+    // Resolving may find the user's own master.
+    dialled_ = !was_open && !is_open();
     if (dialled_ && (!may_dial || settings_.attach_only)) {
       dialled_ = false;
       return {{"login_required", fill("No connection to {} is open", settings_.ssh_host), "Run: cluster-status login"},
