@@ -74,7 +74,7 @@ has_header() {
 
 can_build() {
   have cmake && have make && have "${CXX:-c++}" && have pkg-config || return 1
-  for header in CLI/CLI.hpp nlohmann/json.hpp fmt/format.h hiredis/hiredis.h httplib.h; do has_header "$header" || return 1; done
+  for header in CLI/CLI.hpp nlohmann/json.hpp fmt/format.h utf8proc.h hiredis/hiredis.h httplib.h; do has_header "$header" || return 1; done
   [ "$(uname)" = Darwin ] || has_header sqlite3.h
 }
 
@@ -83,17 +83,17 @@ can_build() {
 get_dependencies() {
   conda=$(command -v micromamba || command -v mamba || command -v conda || true)
   if [ "$(uname)" = Darwin ] && have brew; then
-    packages='cmake pkg-config cli11 nlohmann-json fmt hiredis cpp-httplib'
+    packages='cmake pkg-config cli11 nlohmann-json fmt utf8proc hiredis cpp-httplib'
     confirm "Homebrew will install: $packages"
     brew install $packages
   elif have apt-get && { [ "$(id -u)" = 0 ] || { [ -z "$conda" ] && have sudo; }; }; then
-    packages='cmake make g++ pkg-config libcli11-dev nlohmann-json3-dev libfmt-dev libsqlite3-dev libhiredis-dev libcpp-httplib-dev openssh-client'
+    packages='cmake make g++ pkg-config libcli11-dev nlohmann-json3-dev libfmt-dev libutf8proc-dev libsqlite3-dev libhiredis-dev libcpp-httplib-dev openssh-client'
     confirm "apt will install: $packages"
     if [ "$(id -u)" = 0 ]; then as_root='env'; else as_root='sudo env'; fi
     $as_root apt-get update -qq
     $as_root DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $packages
   elif [ -n "$conda" ]; then
-    packages='cmake make pkg-config cli11 nlohmann_json fmt libsqlite libhiredis cpp-httplib'
+    packages='cmake make pkg-config cli11 nlohmann_json fmt libutf8proc libsqlite libhiredis cpp-httplib'
     # Login nodes often have a compiler from before C++20.
     printf '#include <concepts>\n#if !__clang__ && __GNUC__ < 12\n#error\n#endif\n' | "${CXX:-c++}" -std=c++20 -fsyntax-only -x c++ - 2>/dev/null || packages="$packages cxx-compiler"
     confirm "$(basename "$conda") will install from conda-forge, into $data/build-env: $packages"

@@ -1,88 +1,171 @@
+#include <map>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+#include "cluster_status/history/records.h"
+#include "cluster_status/mining/analysis.h"
+#include "cluster_status/mining/csv_log.h"
+#include "cluster_status/mining/drawings.h"
+#include "cluster_status/mining/event_log.h"
+#include "cluster_status/mining/findings.h"
+#include "cluster_status/mining/mining_parameters.h"
+#include "cluster_status/mining/pages.h"
 #include "cluster_status/os/files.h"
-#include "cluster_status/text/format.h"
-#include "cluster_status/text/quote.h"
-#include "commands.h"
-#include "study.h"
+#include "cluster_status/os/terminal.h"
+#include "cluster_status/refresh/clusters.h"
+#include "cluster_status/text/errors.h"
+#include "cluster_status/text/json.h"
+#include "cluster_status/text/strings.h"
+#include "command.h"
+#include "mining_flags.h"
+#include "output.h"
 
 namespace cs::commands {
 namespace {
 
-// Beyond this the page links to nothing, and stays small enough to open.
-constexpr Int kMostEmbeddedEvents = 20'000;
+struct AnalyzeFlags {
+  refresh::ClusterChoice choice;
+  mining::MiningParameters parameters;
+  std::string log_file;
+  mining::DateForm dates = mining::DateForm::Unknown;
+  bool json = false;
+  std::string output;
+  std::string pnml;
+  std::string dot;
+  std::string svg;
+};
 
-mining::Log read_log_file(const std::string& path, View dates) {
-  const auto bytes = path == "-" ? os::Bytes(os::read_input()) : os::map_file(path, size_t{4} << 30);
-  if (!bytes) wrong_call("cannot read {}: {}", path, os::last_error());
-  if (bytes->view.size() > 100 << 20) os::print_error(fill("Reading {} MB...\n", bytes->view.size() >> 20));
-  using mining::DateOrder;
-  const std::map<View, DateOrder> orders{{"", DateOrder::Unknown},
-                                         {"dmy", DateOrder::DayFirst},
-                                         {"mdy", DateOrder::MonthFirst},
-                                         {"days", DateOrder::Days},
-                                         {"seconds", DateOrder::Seconds}};
-  return mining::read_csv_log(bytes->view, path, orders.at(dates));
+mining::EventLog read_log_file(const std::string& path, mining::DateForm dates) {
+  constexpr size_t kLargestLog = 4096 * os::kMebibyte;
+  const auto text = path == "-" ? os::SharedText::from(os::read_standard_input())
+                                : os::map_file(path, kLargestLog);
+  if (!text) {
+    throw UsageError(fmt::format("cannot read {}: {}", path, os::last_error().message()));
+  }
+  if (text->view.size() > 100 * os::kMebibyte) {
+    os::print_error(fmt::format("Reading {} MB...\n", text->view.size() / os::kMebibyte));
+  }
+
+  mining::EventLog log = mining::read_csv_log(text->view, path, dates);
+  if (log.cases.empty()) {
+    throw std::runtime_error(fmt::format("{} has no events", path));
+  }
+  return log;
 }
 
-std::string whole_page(mining::Analysis analysis, const Study& study, const std::vector<LoggedJob>& jobs) {
-  views::AnalysisPage extras;
-  const auto embed = [&](const char* name, const std::string& text) {
-    extras.downloads.emplace_back(name, "data:application/octet-stream;base64," + base64(text));
-  };
-  embed("net.pnml", views::net_pnml(analysis));
-  if (!jobs.empty() && analysis.events > kMostEmbeddedEvents)
-    analysis.notes.emplace_back("The log is too large to include; get it with: cluster-status export");
-  for (const auto& [name, format] : {std::pair("log.csv", "csv"), {"log.xes", "xes"}, {"log.ocel.json", "ocel"}}) {
-    if (!jobs.empty() && analysis.events <= kMostEmbeddedEvents) embed(name, export_log(format, study, jobs));
+// A file that is named like a net gets the net, and no page.
+void redirect_output_by_ending(AnalyzeFlags& flags) {
+  if (flags.output.ends_with(".pnml")) {
+    std::swap(flags.output, flags.pnml);
+  } else if (flags.output.ends_with(".dot")) {
+    std::swap(flags.output, flags.dot);
+  } else if (flags.output.ends_with(".svg")) {
+    std::swap(flags.output, flags.svg);
   }
-  return mining_page(std::move(analysis), jobs, extras);
+}
+
+void write_analysis(const AnalyzeFlags& flags, const mining::Analysis& analysis,
+                    const std::vector<history::LoggedJob>& jobs) {
+  const auto json = [&] { return to_json_line(mining::analysis_json(analysis, jobs)); };
+  if (!flags.pnml.empty()) {
+    write_output(flags.pnml, mining::net_pnml(analysis));
+  }
+  if (!flags.dot.empty()) {
+    write_output(flags.dot, mining::net_dot(analysis));
+  }
+  if (flags.json && flags.output.ends_with(".json")) {
+    write_output(flags.output, json());
+  } else if (!flags.output.empty()) {
+    write_output(flags.output, mining::standalone_page(analysis, jobs, flags.parameters.notion()));
+  }
+  if (!flags.svg.empty()) {
+    write_output(flags.svg, mining::draw_dot(mining::net_dot(analysis)));
+  }
+
+  const bool stdout_is_taken = equals_any("-", {flags.pnml, flags.dot, flags.svg, flags.output});
+  if (!stdout_is_taken) {
+    os::print(flags.json ? json() : mining::analysis_text(analysis, jobs));
+  }
+}
+
+void run_analyze(AnalyzeFlags flags) {
+  const mining::MiningParameters& parameters = flags.parameters;
+  const mining::Method method = parameters.method();
+  redirect_output_by_ending(flags);
+  if (!flags.log_file.empty()) {
+    if (parameters.select_jobs()) {
+      throw UsageError("--case, --pseudonyms and the filters are for the history, not for --log");
+    }
+    write_analysis(flags, mining::analyse(read_log_file(flags.log_file, flags.dates), {}, method),
+                   {});
+    return;
+  }
+
+  const auto jobs = parameters.load_jobs(refresh::choose_clusters(flags.choice));
+  mining::EventLog log = mining::make_log(jobs, parameters.notion());
+  if (log.cases.empty() && parameters.select_jobs()) {
+    throw std::runtime_error("No job in the history matches");
+  }
+  if (log.cases.empty()) {
+    throw std::runtime_error("No job is recorded yet; run: cluster-status record --since 7d");
+  }
+  mining::Analysis analysis = mining::analyse(std::move(log), jobs, method);
+  if (flags.choice.demo) {
+    analysis.notes.emplace_back(refresh::kDemoNote);
+  }
+  write_analysis(flags, analysis, jobs);
 }
 
 }  // namespace
 
-int analyze(const Strings& arguments) {
-  Choice choice;
-  Study study;
-  bool json = false;
-  std::string file, dates, output, pnml, dot, svg;
-  Options options("analyze", "Mines the history's job events: the process model, waits, batches and anomalies.");
-  options.text("--log", file, "Mine this CSV file instead; it needs case, activity and timestamp columns")
-      .choice("--dates", dates, {"dmy", "mdy", "days", "seconds"}, "With --log: how to read 3/4/2026, or 46095");
-  study.add_filters_to(options);
-  options.text("--noise", study.values["noise"],
-               "Leave out behaviour rarer than this share (default 0.2); 0 keeps all");
-  options.text("--batch-size", study.values["batch-size"], "A batch is this many jobs of one account (default 15)")
-      .text("--batch-window", study.values["batch-window"], "within this time (default 15m)");
-  options.flag("--json", json, "Print JSON")
-      .text("-o,--output", output, "Write a page of charts; or the Petri net, if the name ends in .pnml, .dot or .svg");
-  options.text("--pnml", pnml, "Write the Petri net as PNML")
-      .text("--dot", dot, "as DOT")
-      .text("--svg", svg, "as SVG, through Graphviz");
-  choice.add_to(options);
-  options.parse(arguments);
-  const mining::Method method = study.method();
-  if (!file.empty() && study.filters())
-    wrong_call("--case, --pseudonyms and the filters are for the history, not for --log");
-  for (const auto& [ending, target] : {std::pair(".pnml", &pnml), {".dot", &dot}, {".svg", &svg}}) {
-    if (output.ends_with(ending)) std::swap(output, *target);
-  }
-  const auto jobs = file.empty() ? study.jobs(choose(choice), choice.cluster.empty()) : std::vector<LoggedJob>();
-  mining::Log log = file.empty() ? mining::make_log(jobs, study.notion()) : read_log_file(file, dates);
-  if (log.cases.empty())
-    fail("{}", !file.empty()     ? file + " has no events"
-               : study.filters() ? "No job in the history matches"
-                                 : "No job is recorded yet; run: cluster-status record --since 7d");
-  mining::Analysis analysis = mining::analyse(std::move(log), jobs, method);
-  if (choice.demo && file.empty()) analysis.notes.emplace_back(kDemoNote);
+void add_analyze(CLI::App& program, Outcome& /*outcome*/) {
+  const auto flags = std::make_shared<AnalyzeFlags>();
+  mining::MiningParameters& parameters = flags->parameters;
+  const std::map<std::string, mining::DateForm> forms{{"dmy", mining::DateForm::DayFirst},
+                                                      {"mdy", mining::DateForm::MonthFirst},
+                                                      {"days", mining::DateForm::SpreadsheetDays},
+                                                      {"seconds", mining::DateForm::Seconds}};
+  const auto set_dates = [flags, forms](const std::string& name) { flags->dates = forms.at(name); };
 
-  if (!pnml.empty()) write_output(pnml, views::net_pnml(analysis));
-  if (!dot.empty()) write_output(dot, views::net_dot(analysis));
-  if (!output.empty())
-    write_output(output, json && output.ends_with(".json") ? views::analysis_json(analysis, jobs).dump() + "\n"
-                                                           : whole_page(analysis, study, jobs));
-  if (!svg.empty()) write_output(svg, draw_graph(views::net_dot(analysis)));
-  if (!has(Strings{pnml, dot, svg, output}, "-"))
-    os::print(json ? views::analysis_json(analysis, jobs).dump() + "\n" : views::analysis_text(analysis, jobs));
-  return 0;
+  CLI::App* command = program.add_subcommand(
+      "analyze", "Mine the job log: the process model, waits, batches and anomalies");
+  command
+      ->add_option("--log", flags->log_file,
+                   "Mine this CSV file instead; it needs case, activity and timestamp columns")
+      ->type_name("FILE");
+  command
+      ->add_option_function<std::string>("--dates", set_dates,
+                                         "With --log: how to read 3/4/2026, or 46095")
+      ->check(CLI::IsMember(forms))
+      ->type_name("dmy|mdy|days|seconds");
+  add_job_selection_flags(*command, parameters);
+  command
+      ->add_option("--noise", parameters.noise,
+                   "Leave out behaviour rarer than this share; 0 keeps all")
+      ->capture_default_str();
+  command
+      ->add_option("--batch-size", parameters.batch_size,
+                   "A batch is this many jobs of one account")
+      ->capture_default_str();
+  command->add_option("--batch-window", parameters.batch_window, "within this time")
+      ->capture_default_str();
+  command->add_flag("--json", flags->json, "Print JSON");
+  command
+      ->add_option(
+          "-o,--output", flags->output,
+          "Write a page of charts; or the Petri net, if the name ends in .pnml, .dot or .svg")
+      ->type_name("FILE");
+  command->add_option("--pnml", flags->pnml, "Write the Petri net as PNML")->type_name("FILE");
+  command->add_option("--dot", flags->dot, "as DOT")->type_name("FILE");
+  command->add_option("--svg", flags->svg, "as SVG, through Graphviz")->type_name("FILE");
+  add_cluster_flags(*command, flags->choice);
+  command->callback([flags] { run_analyze(*flags); });
 }
 
 }  // namespace cs::commands

@@ -1,31 +1,67 @@
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <system_error>
+
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
 #include "cluster_status/os/files.h"
-#include "cluster_status/slurm/anonymise.h"
-#include "cluster_status/text/format.h"
+#include "cluster_status/os/terminal.h"
+#include "cluster_status/refresh/clusters.h"
+#include "cluster_status/refresh/gather.h"
+#include "cluster_status/refresh/reading.h"
+#include "cluster_status/scheduler/capture.h"
 #include "cluster_status/text/unicode.h"
-#include "clusters.h"
-#include "commands.h"
+#include "command.h"
+#include "output.h"
 
 namespace cs::commands {
+namespace {
 
-int capture(const Strings& arguments) {
-  Choice choice;
-  Options options(
-      "capture DIR",
-      "Saves what Slurm says as a MOCK_DIR for a bug report, with user, account, job and host names replaced.");
-  choice.add_to(options);
-  const Strings words = options.parse(arguments, Options::Rest::Words);
-  if (words.size() != 1) wrong_call("capture needs one folder");
-  const std::string& folder = words[0];
-  if (!os::list_dir(folder).empty()) fail("{} is not empty; name a new folder", folder);
-  const refresh::Reading reading = read_or_quit(choose(choice), {true});
-  if (const std::string cause = os::make_dirs(folder, 0777); !cause.empty()) fail("Cannot make {}: {}", folder, cause);
-  for (const auto& [section, text] : slurm::anonymise(reading.capture, *reading.report.snapshot))
-    write_output(fill("{}/{}", folder, name_of(section)), text);
+struct CaptureFlags {
+  refresh::ClusterChoice choice;
+  std::string folder;
+};
+
+ExitCode run_capture(const CaptureFlags& flags) {
+  const std::string& folder = flags.folder;
+  if (!os::list_dir(folder).empty()) {
+    throw std::runtime_error(fmt::format("{} is not empty; name a new folder", folder));
+  }
+  const refresh::ChosenClusters clusters = refresh::choose_clusters(flags.choice);
+  const refresh::Reading reading = refresh::read_one(clusters, 0, {.force = true, .wait = true});
+  if (reading.report.failure) {
+    tell_failure(reading.report, /*with_name=*/false);
+    return ExitCode::ClusterUnreadable;
+  }
+
+  if (const std::error_code error = os::make_dirs(folder, 0777)) {
+    throw std::runtime_error(fmt::format("Cannot make {}: {}", folder, error.message()));
+  }
+  const scheduler::Capture anonymous =
+      clusters.first().scheduler->anonymise(reading.capture, *reading.report.snapshot);
+  for (const auto& [section, part] : anonymous.parts) {
+    write_output(fmt::format("{}/{}", folder, section.name), part.text.view);
+  }
   os::print(
-      fill("Saved. Partition, QOS, feature and GPU names are kept: look the files over before you share them.\nTo "
-           "replay: MOCK_DIR={} cluster-status --swiftbar\n",
-           printable(folder)));
-  return 0;
+      "Saved. Partition, QOS, feature and GPU names are kept: "
+      "look the files over before you share them.\n");
+  os::print(fmt::format("To replay: MOCK_DIR={} cluster-status --swiftbar\n", printable(folder)));
+  return ExitCode::Success;
+}
+
+}  // namespace
+
+void add_capture(CLI::App& program, Outcome& outcome) {
+  const auto flags = std::make_shared<CaptureFlags>();
+  CLI::App* command = program.add_subcommand(
+      "capture",
+      "Save what the cluster says, anonymised, for a bug report\n"
+      "It makes a MOCK_DIR in which user, account, job and host names are replaced.");
+  command->add_option("DIR", flags->folder, "A new folder")->required();
+  add_cluster_flags(*command, flags->choice);
+  command->callback([flags, &outcome] { outcome.exit_code = run_capture(*flags); });
 }
 
 }  // namespace cs::commands

@@ -1,31 +1,71 @@
+#include <map>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+#include "cluster_status/mining/log_export.h"
+#include "cluster_status/mining/mining_parameters.h"
 #include "cluster_status/os/files.h"
-#include "cluster_status/text/format.h"
-#include "commands.h"
-#include "study.h"
+#include "cluster_status/refresh/clusters.h"
+#include "command.h"
+#include "mining_flags.h"
+#include "output.h"
 
 namespace cs::commands {
+namespace {
 
-int export_events(const Strings& arguments) {
-  Choice choice;
-  Study study;
-  std::string format, output;
-  Options options("export", "The history's job events, for PM4Py, ProM or a spreadsheet.");
-  options
-      .choice("--format", format, {"csv", "xes", "ocel"},
-              "The default follows the file's ending (.xes, .json), and else is csv")
-      .text("-o,--output", output, "Write this file, in place of standard output");
-  study.add_filters_to(options);
-  choice.add_to(options);
-  options.parse(arguments);
-  if (format.empty())
-    format = output.ends_with(".xes") ? "xes" : output.ends_with(".json") || output.ends_with("ocel") ? "ocel" : "csv";
-  const Clusters clusters = choose(choice);
-  const auto jobs = study.jobs(clusters, choice.cluster.empty());
-  if (!choice.demo && !os::exists(clusters.first().history_db))
-    fail("Nothing is recorded in {}; run: cluster-status record --since 7d", clusters.first().history_db);
-  if (jobs.empty()) warn("no job matches");
-  write_output(output, export_log(format, study, jobs));
-  return 0;
+struct ExportFlags {
+  refresh::ClusterChoice choice;
+  mining::MiningParameters parameters;
+  std::optional<mining::LogFormat> format;
+  std::string output;
+};
+
+void run_export(const ExportFlags& flags) {
+  const refresh::ChosenClusters clusters = refresh::choose_clusters(flags.choice);
+  const auto jobs = flags.parameters.load_jobs(clusters);
+  const std::string& path = clusters.first().settings.history_db;
+  if (!flags.choice.demo && !os::exists(path)) {
+    throw std::runtime_error(
+        fmt::format("Nothing is recorded in {}; run: cluster-status record --since 7d", path));
+  }
+  if (jobs.empty()) {
+    warn("no job matches");
+  }
+  const mining::LogFormat format = flags.format.value_or(mining::log_format_of_file(flags.output));
+  write_output(flags.output, mining::export_log(format, jobs, flags.parameters.notion()));
+}
+
+}  // namespace
+
+void add_export(CLI::App& program, Outcome& /*outcome*/) {
+  const auto flags = std::make_shared<ExportFlags>();
+  const std::map<std::string, mining::LogFormat> formats{{"csv", mining::LogFormat::Csv},
+                                                         {"xes", mining::LogFormat::Xes},
+                                                         {"ocel", mining::LogFormat::Ocel}};
+  const auto set_format = [flags, formats](const std::string& name) {
+    flags->format = formats.at(name);
+  };
+
+  CLI::App* command = program.add_subcommand(
+      "export",
+      "The job log as CSV, XES or OCEL\n"
+      "These are the history's job events, for PM4Py, ProM or a spreadsheet.");
+  command
+      ->add_option_function<std::string>(
+          "--format", set_format,
+          "The default follows the file's ending (.xes, .json), and else is csv")
+      ->check(CLI::IsMember(formats))
+      ->type_name("csv|xes|ocel");
+  command->add_option("-o,--output", flags->output, "Write this file, in place of standard output")
+      ->type_name("FILE");
+  add_job_selection_flags(*command, flags->parameters);
+  add_cluster_flags(*command, flags->choice);
+  command->callback([flags] { run_export(*flags); });
 }
 
 }  // namespace cs::commands

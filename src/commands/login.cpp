@@ -1,56 +1,103 @@
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <system_error>
+#include <vector>
+
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+#include "cluster_status/config/settings.h"
+#include "cluster_status/model/report.h"
+#include "cluster_status/os/files.h"
 #include "cluster_status/os/process.h"
-#include "cluster_status/text/format.h"
+#include "cluster_status/os/system.h"
+#include "cluster_status/os/terminal.h"
+#include "cluster_status/refresh/clusters.h"
+#include "cluster_status/refresh/gather.h"
+#include "cluster_status/refresh/reading.h"
+#include "cluster_status/text/collections.h"
 #include "cluster_status/text/quote.h"
 #include "cluster_status/text/unicode.h"
-#include "clusters.h"
-#include "commands.h"
+#include "command.h"
+#include "output.h"
 
 namespace cs::commands {
 namespace {
 
-// The desktop card has no terminal of its own; macOS opens one for a file that ends in .command.
-int open_window(const Clusters& clusters) {
-  const std::string path = clusters.first().cache_dir + "/sign-in.command";
-  Strings words{"env", "CLUSTER_WIDGET_CONF=" + clusters.config.path, os::own_path(), "login"};
-  if (clusters.places[0] > 0) words.insert(words.end(), {"--cluster", std::to_string(clusters.places[0])});
-  os::make_dirs(clusters.first().cache_dir);
-  if (const std::string cause = os::replace_file(path, {"#!/bin/sh\nexec ", shell_line(words), "\n"}, 0700);
-      !cause.empty())
-    fail("Cannot write {}: {}", path, cause);
-  const os::Result result = os::run({{"open", "-a", "Terminal", path}});
-  if (!result.ok()) fail("Cannot open Terminal: {}", result.cause());
-  return 0;
+struct LoginFlags {
+  refresh::ClusterChoice choice;
+  bool window = false;
+};
+
+// The desktop card has no terminal of its own. macOS opens one for a file that ends in .command.
+void sign_in_in_new_window(const refresh::ChosenClusters& clusters) {
+  const refresh::Cluster& cluster = clusters.first();
+  std::vector<std::string> words{"env", "CLUSTER_WIDGET_CONF=" + clusters.config.path,
+                                 os::own_path(), "login"};
+  if (cluster.place > 0) {
+    append(words, {"--cluster", std::to_string(cluster.place)});
+  }
+
+  const std::string path = cluster.settings.cache_dir + "/sign-in.command";
+  os::make_dirs(cluster.settings.cache_dir);
+  if (const std::error_code error =
+          os::replace_file(path, {"#!/bin/sh\nexec ", shell_line(words), "\n"}, 0700)) {
+    throw std::runtime_error(fmt::format("Cannot write {}: {}", path, error.message()));
+  }
+  const os::ProcessResult result = os::run({.argv = {"open", "-a", "Terminal", path}});
+  if (!result.ok()) {
+    throw std::runtime_error(fmt::format("Cannot open Terminal: {}", result.cause()));
+  }
+}
+
+ExitCode sign_in_to(const refresh::ChosenClusters& clusters, size_t index) {
+  const refresh::Cluster& cluster = clusters.list[index];
+  const Settings& settings = cluster.settings;
+  if (!settings.uses_ssh()) {
+    os::print(printable(settings.id()) + " is not reached by ssh, so needs no sign-in.\n");
+    return ExitCode::Success;
+  }
+  if (!refresh::sign_in(cluster)) {
+    tell_error("ssh did not sign in to " + settings.ssh_host);
+    return ExitCode::No;
+  }
+
+  const Report report = refresh::read_one(clusters, index, {.force = true, .wait = true}).report;
+  os::print(fmt::format("Signed in to {}.\n", printable(settings.ssh_host)));
+  if (!report.failure) return ExitCode::Success;
+  tell_failure(report, /*with_name=*/false);
+  return ExitCode::ClusterUnreadable;
+}
+
+ExitCode run_login(const LoginFlags& flags) {
+  const refresh::ChosenClusters clusters = refresh::choose_clusters(flags.choice);
+  if (flags.window) {
+    sign_in_in_new_window(clusters);
+    return ExitCode::Success;
+  }
+  ExitCode worst = ExitCode::Success;
+  for (size_t i = 0; i < clusters.list.size(); ++i) {
+    const ExitCode code = sign_in_to(clusters, i);
+    if (worst == ExitCode::Success || code == ExitCode::No) {
+      worst = code;
+    }
+  }
+  return worst;
 }
 
 }  // namespace
 
-int login(const Strings& arguments) {
-  Choice choice;
-  bool window = false;
-  Options options("login",
-                  "Opens the shared ssh connection by hand, so that ssh can ask for a password, a second factor or a "
-                  "host key.\nThe card and the menu then use that connection for as long as it lives.");
-  options.flag("--window", window, "Do it in a new Terminal window (macOS)");
-  choice.add_to(options);
-  options.parse(arguments);
-  const Clusters clusters = choose(choice);
-  if (window) return open_window(clusters);
-  int status = 0;
-  for (size_t i = 0; i < clusters.size(); ++i) {
-    const Settings& settings = clusters.config.clusters[i];
-    if (settings.local || settings.simulated()) {
-      os::print(printable(settings.id()) + " is not reached by ssh, so needs no sign-in.\n");
-    } else if (refresh::sign_in(settings) != 0) {
-      os::print_error(fill("cluster-status: ssh did not sign in to {}\n", printable(settings.ssh_host)));
-      status = kNo;
-    } else {
-      const Report report = read_one(clusters, i, {true, true}).report;
-      os::print(fill("Signed in to {}.\n", printable(settings.ssh_host)));
-      if (report.failure) tell_failure(report, false);
-      if (report.failure && status == 0) status = kUnreadable;
-    }
-  }
-  return status;
+void add_login(CLI::App& program, Outcome& outcome) {
+  const auto flags = std::make_shared<LoginFlags>();
+  CLI::App* command = program.add_subcommand(
+      "login",
+      "Sign in by hand, for sites with two factors\n"
+      "It opens the shared ssh connection, so that ssh can ask for a password, a second factor "
+      "or a host key.\nThe card and the menu then use that connection for as long as it lives.");
+  command->add_flag("--window", flags->window, "Do it in a new Terminal window (macOS)");
+  add_cluster_flags(*command, flags->choice);
+  command->callback([flags, &outcome] { outcome.exit_code = run_login(*flags); });
 }
 
 }  // namespace cs::commands

@@ -1,100 +1,91 @@
 #include "loops.h"
 
-#include "cluster_status/text/format.h"
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "cluster_status/model/failure.h"
+#include "cluster_status/model/report.h"
+#include "cluster_status/os/clock.h"
+#include "cluster_status/os/system.h"
+#include "cluster_status/os/terminal.h"
+#include "cluster_status/refresh/monitor.h"
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/errors.h"
+#include "cluster_status/text/strings.h"
+#include "cluster_status/text/time.h"
 #include "cluster_status/views/menu.h"
-#include "feed.h"
+#include "cluster_status/views/swiftbar.h"
+#include "cluster_status/views/terminal.h"
 
 namespace cs::commands {
 namespace {
 
-using Clock = views::MenuStyle::Clock;
+using MenuClock = views::MenuStyle::Clock;
 
-// SwiftBar keeps every byte that a stream prints. With the burst, a day stays under 20 MB.
-class Allowance {
- public:
-  bool spend(size_t bytes, bool urgent) {
-    const os::Millis now = os::steady_ms();
-    left_ = std::min(kBurst, left_ + static_cast<double>(now - refilled_) * kPerDay / 86'400'000);
-    refilled_ = now;
-    if (left_ <= (urgent ? -kBurst : 0)) return false;
-    left_ -= static_cast<double>(bytes);
-    return true;
+// Most first refreshes are done by then, which spares a frame that says only "refreshing".
+void wait_briefly_for_data(refresh::Monitor& monitor) {
+  const os::steady_time deadline = os::steady_now() + 500ms;
+  while (os::steady_now() < deadline) {
+    const Report first = monitor.overview().clusters.front();
+    if (first.read_at || first.failure.kind != Failure::Kind::Busy || !os::sleep_for(50ms)) return;
   }
-
- private:
-  static constexpr double kBurst = 500'000;
-  static constexpr double kPerDay = 17'000'000;
-  double left_ = kBurst;
-  os::Millis refilled_ = os::steady_ms();
-};
-
-// Whole lines, at most 512 bytes to a write, so that no read of the pipe splits a character or the separator.
-bool write_frame(View frame) {
-  while (!frame.empty()) {
-    const size_t last = frame.rfind('\n', 511);
-    const size_t size = (last == npos ? frame.find('\n') : last) + 1;
-    if (!os::print(frame.substr(0, size))) return false;
-    frame.remove_prefix(size);
-  }
-  return os::print("~~~\n");
 }
 
 }  // namespace
 
-bool wants_colour() { return os::env("NO_COLOR").value_or("").empty() && os::env("TERM") != "dumb"; }
+void follow_menu(const refresh::ClusterChoice& choice) {
+  constexpr milliseconds kTick = 500ms;
+  refresh::Monitor monitor(choice);
+  wait_briefly_for_data(monitor);
 
-int follow(const Choice& choice) {
-  Feed feed(choice);
   const std::string program = os::own_path();
-  Allowance allowance;
+  views::FrameBudget budget;
   std::string shown;
-  // Most first refreshes are done by then, which spares a frame that says only "refreshing".
-  for (int wait = 0;
-       wait < 10 && !feed.overview().clusters[0].epoch && feed.overview().clusters[0].failure.kind == "busy";)
-    wait += os::sleep_ms(50) ? 1 : 10;
-  while (!os::stop_requested() && !os::reader_gone(1)) {
-    const Overview overview = feed.overview();
-    const bool seconds = feed.settings().menu_seconds;
-    std::string frame = views::swiftbar_text(
-        views::build_menu(overview, {seconds ? Clock::Seconds : Clock::Minutes, os::now()}), program);
-    const bool health_changed = frame.starts_with("⚠") != shown.starts_with("⚠");
-    if (frame != shown && (seconds || allowance.spend(frame.size(), health_changed))) {
-      if (!write_frame(frame)) break;
+  bool shown_failure = false;
+  while (!os::stop_requested() && !os::output_is_closed()) {
+    const Overview overview = monitor.overview();
+    const bool in_seconds = monitor.settings().menu_seconds;
+    const views::Menu menu = views::build_menu(
+        overview,
+        {.clock = in_seconds ? MenuClock::Seconds : MenuClock::Minutes, .now = os::now()});
+    std::string frame = views::swiftbar_text(menu, program);
+
+    const bool is_urgent = menu.shows_failure != shown_failure;
+    const milliseconds uptime = os::steady_now().time_since_epoch();
+    if (frame != shown && (in_seconds || budget.try_to_spend(frame.size(), is_urgent, uptime))) {
+      if (!std::ranges::all_of(views::frame_pieces(frame), os::print)) return;
       shown = std::move(frame);
+      shown_failure = menu.shows_failure;
     }
-    os::sleep_ms(500 - os::wall_ms() % 500);
+    os::sleep_for(kTick - os::now_precise().time_since_epoch() % kTick);
   }
-  return 0;
 }
 
-int watch(const Choice& choice) {
-  if (!os::is_terminal(1)) wrong_call("--watch needs a terminal");
-  Feed feed(choice);
-  const os::FullScreen screen;
-  std::string shown;
-  for (Int top = 0; !os::stop_requested();) {
-    const auto size = os::terminal_size();
-    const std::string text = views::terminal_text(views::build_menu(feed.overview(), {Clock::Seconds, os::now()}),
-                                                  size.columns, wants_colour());
-    const auto lines = split(trim(text), '\n');
-    const Int room = std::max<Int>(1, size.rows - 1);
-    top = std::clamp<Int>(top, 0, std::max<Int>(0, count_of(lines) - room));
-    std::string frame = "\x1b[H";
-    for (Int i = top; i < std::min(top + room, count_of(lines)); ++i)
-      frame += fill("\x1b[2K{}\n", lines[static_cast<size_t>(i)]);
-    frame += "\x1b[J" + fill("q quit  r refresh{}", count_of(lines) > room ? "  j/k scroll" : "")
-                            .substr(0, static_cast<size_t>(std::max<Int>(0, size.columns - 1)));
-    if (frame != shown && !os::print(frame)) break;
-    shown = std::move(frame);
-    const std::string keys = screen.keys(250);
-    if (contains(keys, "q")) break;
-    if (contains(keys, "r")) feed.refresh();
-    top += contains(keys, "j") || contains(keys, "[B")   ? 1
-           : contains(keys, "k") || contains(keys, "[A") ? -1
-           : contains(keys, " ")                         ? room
-                                                         : 0;
+void watch_menu(const refresh::ClusterChoice& choice) {
+  if (!os::output_is_terminal()) {
+    throw UsageError("--watch needs a terminal");
   }
-  return 0;
+  refresh::Monitor monitor(choice);
+  const os::FullScreen screen;
+  views::ScrollView view;
+  std::string shown;
+  while (!os::stop_requested()) {
+    const os::TerminalSize size = os::terminal_size();
+    const views::Menu menu =
+        views::build_menu(monitor.overview(), {.clock = MenuClock::Seconds, .now = os::now()});
+    std::string frame = view.frame(views::terminal_text(menu, size.columns, os::wants_colour()),
+                                   size.columns, size.rows);
+    if (frame != shown && !os::print(frame)) return;
+    shown = std::move(frame);
+
+    const std::string keys = screen.read_keys(250ms);
+    if (contains(keys, 'q')) return;
+    if (contains(keys, 'r')) {
+      monitor.force_refresh();
+    }
+    view.handle_keys(keys);
+  }
 }
 
 }  // namespace cs::commands

@@ -1,12 +1,15 @@
-// The modes that keep running.
+// The two modes that run until they are stopped.
+
 #pragma once
 
-#include "clusters.h"
+#include "cluster_status/refresh/clusters.h"
 
 namespace cs::commands {
 
-int follow(const Choice& choice);
-int watch(const Choice& choice);
-bool wants_colour();
+/// SwiftBar's frames, one at each change.
+void follow_menu(const refresh::ClusterChoice& choice);
+
+/// The terminal view, redrawn in place.
+void watch_menu(const refresh::ClusterChoice& choice);
 
 }  // namespace cs::commands

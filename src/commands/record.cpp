@@ -1,150 +1,204 @@
+#include <algorithm>
 #include <array>
+#include <cstdint>
 #include <cstdio>
-#include <utility>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
 
-#include "cluster_status/os/files.h"
-#include "cluster_status/slurm/parse.h"
-#include "cluster_status/text/format.h"
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+#include "cluster_status/config/settings.h"
+#include "cluster_status/history/store.h"
+#include "cluster_status/model/report.h"
+#include "cluster_status/os/clock.h"
+#include "cluster_status/os/terminal.h"
+#include "cluster_status/refresh/clusters.h"
+#include "cluster_status/refresh/gather.h"
+#include "cluster_status/refresh/reading.h"
+#include "cluster_status/refresh/recording.h"
+#include "cluster_status/text/errors.h"
 #include "cluster_status/text/json.h"
+#include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
 #include "cluster_status/text/unicode.h"
-#include "commands.h"
-#include "past.h"
+#include "command.h"
+#include "output.h"
 
 namespace cs::commands {
 namespace {
 
-using slurm::Section;
-constexpr Int kPatience = 60'000;
+// For other writers of the history.
+constexpr milliseconds kRecordPatience = 1min;
 
-int reset(const Clusters& clusters, bool one_cluster, bool yes) {
-  const Settings& settings = clusters.first();
-  auto store = open_history(settings);
-  if (!store) return os::print("Nothing is recorded.\n") ? 0 : kNo;
-  if (!yes) {
-    os::print_error(
-        printable(fill("Erase {} in {}? [y/N] ", one_cluster ? "the history of " + settings.id() : "all the history",
-                       settings.history_db)));
-    std::array<char, 16> answer{};
-    yes =
-        std::fgets(answer.data(), answer.size(), stdin) != nullptr && one_of(lower(trim(answer.data())), {"y", "yes"});
-  }
-  if (!yes) fail("Nothing was erased");
-  store->reset(one_cluster ? history_name(settings).host : "");
-  return os::print("Erased.\n") ? 0 : kNo;
-}
-
-// A day at first, and longer stretches while they hold few jobs, so that no one query is heavy for slurmdbd.
-std::optional<Int> import_jobs(const Settings& settings, const Snapshot& snapshot, Int since) {
-  history::Store store(settings.history_db, kPatience);
-  Int added = 0;
-  for (Int from = since, length = kDay; from <= snapshot.now;) {
-    slurm::Query query;
-    query.sections = {Section::Log};
-    query.budget = 300;
-    query.log_from = std::max<Int>(from, kDay);
-    query.log_to = from + length > snapshot.now ? 0 : from + length;
-    const refresh::Exchange exchange = refresh::ask_cluster(settings, query);
-    const auto answer = exchange.reply.answers.find(name_of(Section::Log));
-    if (exchange.failure || answer == exchange.reply.answers.end() || answer->second.status != 0) {
-      os::print_error(
-          printable(fill("cluster-status: sacct failed at {}: {}", local_text(from, "%F"),
-                         exchange.failure || answer == exchange.reply.answers.end() ? exchange.failure.message
-                                                                                    : answer->second.cause())) +
-          "\n");
-      return std::nullopt;
-    }
-    auto jobs = slurm::read_accounting(answer->second.text, snapshot.zone);
-    from += length;
-    length = jobs.size() < 5000     ? std::min(2 * length, 365 * kDay)
-             : jobs.size() > 50'000 ? std::max(length / 2, kHour)
-                                    : length;
-    added += store.record(history_name(settings), {0, 0, {}, {}, {{"", os::wall_ms(), snapshot.now, std::move(jobs)}}});
-    os::print_error(fill("Imported up to {}: {}%, {} new events\n",
-                         local_text(std::min(from, snapshot.now), "%F %H:%M"),
-                         std::min<Int>(100, 100 * (from - since) / std::max<Int>(1, snapshot.now - since)), added));
-  }
-  return added;
-}
-
-struct Recorder {
-  const Clusters& clusters;
-  Strings troubles = Strings(clusters.size());
-  Int added = 0, next_at = 0;
-
-  // Returns whether every cluster was read.
-  bool pass(bool force, bool looping, std::optional<Int> since) {
-    bool whole = true;
-    next_at = os::wall_ms() + 300'000;
-    for (size_t i = 0; i < clusters.size() && !os::stop_requested(); ++i) {
-      const Settings& settings = clusters.config.clusters[i];
-      const refresh::Reading reading =
-          read_one(clusters, i, {force, true, false, looping, {Section::JobDetail, Section::Log}});
-      const Report& report = reading.report;
-      next_at = std::min(next_at, reading.next_at);
-      const std::string trouble = report.failure.message + join(report.warnings, "");
-      if (trouble != std::exchange(troubles[i], trouble) && !os::stop_requested()) {
-        if (report.failure) tell_failure(report, clusters.size() > 1);
-        for (const auto& warning : report.warnings) warn(warning);
-      }
-      const auto imported = since && !report.failure ? import_jobs(settings, *report.snapshot, *since) : 0;
-      whole = whole && !report.failure && imported;
-      added += imported.value_or(0) + remember(settings, reading, kPatience);
-    }
-    return whole;
-  }
+struct RecordFlags {
+  refresh::ClusterChoice choice;
+  bool once = false;
+  std::string since;
+  bool reset = false;
+  bool yes = false;
+  bool json = false;
 };
+
+bool user_confirms(const std::string& question) {
+  os::print_error(printable(question) + " [y/N] ");
+  std::array<char, 16> answer{};
+  if (std::fgets(answer.data(), answer.size(), stdin) == nullptr) return false;
+  return equals_any(to_lower(trim(answer.data())), {"y", "yes"});
+}
+
+void reset_history(const refresh::ChosenClusters& clusters, bool without_asking) {
+  const Settings& settings = clusters.first().settings;
+  auto store = refresh::open_history(clusters.first());
+  if (!store) {
+    os::print("Nothing is recorded.\n");
+    return;
+  }
+  const bool of_all = clusters.chosen_name.empty();
+  const std::string subject = of_all ? "all the history" : "the history of " + settings.id();
+  if (!without_asking &&
+      !user_confirms(fmt::format("Erase {} in {}?", subject, settings.history_db))) {
+    throw std::runtime_error("Nothing was erased");
+  }
+  store->reset(of_all ? "" : refresh::history_name(settings).host);
+  os::print("Erased.\n");
+}
+
+struct RecordPass {
+  /// Every cluster was read.
+  bool is_whole = true;
+  int64_t new_events = 0;
+  sys_milliseconds next_at;
+};
+
+void import_since(const refresh::Cluster& cluster, const Report& report, sys_seconds since,
+                  RecordPass& pass) {
+  history::Store store(cluster.settings.history_db, kRecordPatience);
+  const auto tell_progress = [](const refresh::ImportProgress& progress) {
+    os::print_error(fmt::format("Imported up to {}: {}%, {} new events\n",
+                                format_local(progress.reached, "%F %H:%M"), progress.percent,
+                                progress.new_events));
+  };
+  const refresh::ImportProgress result =
+      refresh::import_jobs(cluster, *report.snapshot, since, store, tell_progress);
+  pass.new_events += result.new_events;
+  if (!result.trouble) return;
+  pass.is_whole = false;
+  tell_error(fmt::format("{} failed at {}: {}", report.terms.list_ended_jobs,
+                         format_local(result.reached, "%F"), *result.trouble));
+}
+
+// `told` has each cluster's troubles as they were last told, so that they are not told at every
+// pass.
+RecordPass record_clusters(const refresh::ChosenClusters& clusters, refresh::ReadOptions options,
+                           std::optional<sys_seconds> since, std::vector<std::string>& told) {
+  options.wait = true;
+  options.with_all_jobs = true;
+  options.with_job_log = true;
+  RecordPass pass{.next_at = os::now_precise() + 5min};
+  for (size_t i = 0; i < clusters.list.size() && !os::stop_requested(); ++i) {
+    const refresh::Reading reading = refresh::read_one(clusters, i, options);
+    const Report& report = reading.report;
+    const std::string troubles = report.failure.message + join(report.warning_texts(), "");
+    if (troubles != told[i] && !os::stop_requested()) {
+      tell_troubles(report, clusters.has_several());
+    }
+    told[i] = troubles;
+
+    if (report.failure) {
+      pass.is_whole = false;
+    } else if (since) {
+      import_since(clusters.list[i], report, *since, pass);
+    }
+    pass.new_events += refresh::record_reading(clusters.list[i], reading, kRecordPatience);
+    pass.next_at = std::min(pass.next_at, reading.next_at);
+  }
+  return pass;
+}
+
+void record_until_stopped(const refresh::ChosenClusters& clusters, sys_milliseconds next_at,
+                          std::vector<std::string>& told) {
+  while (os::sleep_for(next_at - os::now_precise())) {
+    try {
+      next_at = record_clusters(clusters, {.looping = true}, std::nullopt, told).next_at;
+    } catch (const std::runtime_error& error) {
+      warn(error.what());
+      next_at = os::now_precise() + refresh::kDefaultPause;
+    }
+  }
+}
+
+ExitCode run_record(const RecordFlags& flags) {
+  if (flags.choice.demo) {
+    throw UsageError("the demo has its own made-up history, and is never recorded");
+  }
+  if (flags.reset && (flags.once || !flags.since.empty())) {
+    throw UsageError("--reset goes with neither --once nor --since");
+  }
+  std::optional<sys_seconds> since;
+  if (!flags.since.empty()) {
+    since = require_moment("--since", flags.since, os::now());
+  }
+  if (since > os::now()) {
+    throw UsageError("--since is in the future");
+  }
+
+  refresh::ChosenClusters clusters = refresh::choose_clusters(flags.choice);
+  if (flags.reset) {
+    reset_history(clusters, flags.yes);
+    return ExitCode::Success;
+  }
+  for (refresh::Cluster& cluster : clusters.list) {
+    // A file that cannot be used is refused before the cluster is asked.
+    const history::Store usable(cluster.settings.history_db, kRecordPatience);
+    // We record here, so the refresh need not do so in passing.
+    cluster.settings.history = false;
+  }
+
+  const std::string& path = clusters.first().settings.history_db;
+  std::vector<std::string> told(clusters.list.size());
+  const RecordPass pass = record_clusters(clusters, {.force = flags.choice.refresh}, since, told);
+  if (flags.once || since) {
+    if (flags.json) {
+      os::print(to_json_line(
+          {{"ok", pass.is_whole}, {"new_events", pass.new_events}, {"history", path}}));
+    } else if (pass.is_whole) {
+      os::print(
+          fmt::format("Recorded {} new job events in {}\n", pass.new_events, printable(path)));
+    }
+    return pass.is_whole ? ExitCode::Success : ExitCode::ClusterUnreadable;
+  }
+
+  const auto has_source = [](const refresh::Cluster& cluster) {
+    return cluster.settings.has_source();
+  };
+  if (std::ranges::none_of(clusters.list, has_source)) return ExitCode::ClusterUnreadable;
+  os::print_error(fmt::format("Recording in {}; Ctrl-C stops.\n", printable(path)));
+  record_until_stopped(clusters, pass.next_at, told);
+  return ExitCode::Success;
+}
 
 }  // namespace
 
-int record(const Strings& arguments) {
-  Choice choice;
-  bool once = false, erase = false, yes = false, json = false;
-  std::string since;
-  Options options(
-      "record", "Records availability, GPU use and every job's changes of state in the history, until it is stopped.");
-  options.flag("--once", once, "Record one refresh, and exit")
-      .text("--since", since, "Import the jobs since this date (or as long ago as 7d) from sacct, and exit");
-  options.flag("--reset", erase, "Erase the history, after asking")
-      .flag("-y,--yes", yes, "With --reset: do not ask")
-      .flag("--json", json, "With --once or --since: print JSON");
-  choice.add_to(options);
-  options.parse(arguments);
-  if (choice.demo) wrong_call("the demo has its own made-up history, and is never recorded");
-  if (erase && (once || !since.empty())) wrong_call("--reset goes with neither --once nor --since");
-  const auto from = since.empty() ? std::nullopt : std::optional(read_moment("--since", since));
-  if (from > os::now()) wrong_call("--since is in the future");
-  Clusters clusters = choose(choice);
-  if (erase) return reset(clusters, !choice.cluster.empty(), yes);
-  // So that a file that cannot be used is refused before the cluster is asked; and here, not in passing, is where it is
-  // written.
-  for (auto& settings : clusters.config.clusters) {
-    const history::Store usable(settings.history_db, kPatience);
-    settings.history = false;
-  }
-
-  Recorder recorder{clusters};
-  const bool whole = recorder.pass(choice.refresh, false, from);
-  if (once || from) {
-    if (json || whole)
-      os::print(
-          json ? Json::object({{"ok", whole}, {"new_events", recorder.added}, {"history", clusters.first().history_db}})
-                         .dump() +
-                     "\n"
-               : fill("Recorded {} new job events in {}\n", recorder.added, printable(clusters.first().history_db)));
-    return whole ? 0 : kUnreadable;
-  }
-  if (!any(clusters.config.clusters, std::mem_fn(&Settings::has_source))) return kUnreadable;
-  os::print_error(fill("Recording in {}; Ctrl-C stops.\n", printable(clusters.first().history_db)));
-  while (os::sleep_ms(recorder.next_at - os::wall_ms()) && !os::stop_requested()) {
-    try {
-      recorder.pass(false, true, std::nullopt);
-    } catch (const std::runtime_error& error) {
-      warn(error.what());
-      recorder.next_at = os::wall_ms() + 15'000;
-    }
-  }
-  return 0;
+void add_record(CLI::App& program, Outcome& outcome) {
+  const auto flags = std::make_shared<RecordFlags>();
+  CLI::App* command =
+      program.add_subcommand("record",
+                             "Keep a history of availability, GPU use and jobs\n"
+                             "It records every job's changes of state, until it is stopped.");
+  command->add_flag("--once", flags->once, "Record one refresh, and exit");
+  command
+      ->add_option("--since", flags->since,
+                   "Import the jobs since this date (or as long ago as 7d), and exit")
+      ->type_name("DATE");
+  command->add_flag("--reset", flags->reset, "Erase the history, after asking");
+  command->add_flag("-y,--yes", flags->yes, "With --reset: do not ask");
+  command->add_flag("--json", flags->json, "With --once or --since: print JSON");
+  add_cluster_flags(*command, flags->choice);
+  command->callback([flags, &outcome] { outcome.exit_code = run_record(*flags); });
 }
 
 }  // namespace cs::commands

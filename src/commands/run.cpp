@@ -1,82 +1,119 @@
 #include "cluster_status/commands/run.h"
 
+#include <algorithm>
 #include <csignal>
 #include <cstdlib>
+#include <stdexcept>
+#include <string_view>
+#include <utility>
 
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+#include "cluster_status/notify/notify.h"
 #include "cluster_status/os/system.h"
-#include "cluster_status/text/format.h"
-#include "cluster_status/text/unicode.h"
-#include "commands.h"
-#include "options.h"
+#include "cluster_status/os/terminal.h"
+#include "cluster_status/text/errors.h"
+#include "cluster_status/text/strings.h"
+#include "command.h"
+#include "help.h"
+#include "output.h"
 
 namespace cs::commands {
 namespace {
 
-struct Command {
-  View name;
-  int (*run)(const Strings&);
-  View summary;
-};
+void declare_program(CLI::App& program, Outcome& outcome) {
+  // The commands inherit these three.
+  program.formatter_fn(format_help);
+  program.option_defaults()->take_last();
+  program.require_subcommand(0, 1);
 
-const std::vector<Command>& commands() {
-  static const std::vector<Command> table{
-      {"fit", fit, "where can this job start now?"},
-      {"jobs", jobs, "your running, waiting and ended jobs"},
-      {"doctor", doctor, "check the set-up, with the fix for what fails"},
-      {"login", login, "sign in by hand, for sites with two factors"},
-      {"capture", capture, "save what Slurm says, anonymised, for a bug report"},
-      {"record", record, "keep a history of availability, GPU use and jobs"},
-      {"heatmap", heatmap, "a map of every GPU, as SVG or HTML"},
-      {"serve", serve, "the summary, the map and charts, in a browser"},
-      {"export", export_events, "the job log as CSV, XES or OCEL"},
-      {"analyze", analyze, "mine the job log: models, waits, batches"},
-      {"agent", agent, "on a compute node: publish each job's use to Redis"},
-      {"dcgm", dcgm, "on a compute node: GPU reports for each job"},
-      {"_deliver", deliver, ""},
-  };
-  return table;
+  add_fit(program, outcome);
+  add_jobs(program, outcome);
+  add_doctor(program, outcome);
+  add_login(program, outcome);
+  add_capture(program, outcome);
+  add_record(program, outcome);
+  add_heatmap(program, outcome);
+  add_serve(program, outcome);
+  add_export(program, outcome);
+  add_analyze(program, outcome);
+  add_agent(program, outcome);
+  add_dcgm(program, outcome);
+  program.add_subcommand(notify::kDeliverCommand)
+      ->group("")
+      ->callback(notify::deliver_notifications);
+  add_modes(program, outcome);
 }
 
-int dispatch(Strings& arguments) {
-  auto word = arguments.begin();
-  while (word != arguments.end() && word->starts_with('-'))
-    word += *word == "--cluster" && word + 1 != arguments.end() ? 2 : 1;
-  if (word == arguments.end()) return status(arguments);
-  const Command* command = named(commands(), *word);
-  if (command == nullptr) {
-    const auto nearest =
-        std::min_element(commands().begin(), commands().end() - 1, [&](const Command& a, const Command& b) {
-          return edit_distance(word->substr(0, 40), a.name) < edit_distance(word->substr(0, 40), b.name);
-        });
-    wrong_call("there is no command \"{}\"; did you mean {}?", *word, nearest->name);
+void check_command_exists(const CLI::App& program, std::string_view word) {
+  std::vector<std::string_view> shown;
+  for (const CLI::App* command : program.get_subcommands({})) {
+    if (command->get_name() == word) return;
+    if (!command->get_group().empty()) {
+      shown.push_back(command->get_name());
+    }
   }
-  arguments.erase(word);
-  return command->run(arguments);
+  throw UsageError(fmt::format("there is no command \"{}\"; did you mean {}?", word,
+                               closest_match(word, shown)));
+}
+
+// A flag before the command is the command's: "--demo fit 4" is "fit --demo 4".
+void put_command_first(const CLI::App& program, std::vector<std::string>& words) {
+  // After "--", CLI11 would hand the command's words to the program.
+  std::erase(words, "--");
+  auto word = words.begin();
+  while (word != words.end() && word->starts_with('-')) {
+    const bool takes_value = *word == "--cluster" && word + 1 != words.end();
+    word += takes_value ? 2 : 1;
+  }
+  if (word == words.end()) return;
+  check_command_exists(program, *word);
+  std::rotate(words.begin(), word, word + 1);
+}
+
+ExitCode report_error(const Outcome& outcome, const std::exception& error, ExitCode exit_code) {
+  if (outcome.swallow_error) {
+    outcome.swallow_error(error.what());
+    return ExitCode::Success;
+  }
+  tell_error(error.what());
+  return exit_code;
+}
+
+ExitCode parse_and_run(std::vector<std::string> words) {
+  CLI::App program(
+      "Where are GPUs free on a Slurm cluster, and how are my jobs doing?\n"
+      "Without a mode or a command it prints one JSON object.",
+      "cluster-status");
+  Outcome outcome;
+  try {
+    declare_program(program, outcome);
+    put_command_first(program, words);
+    // CLI11 takes its words from the back.
+    std::ranges::reverse(words);
+    program.parse(words);
+    return outcome.exit_code;
+  } catch (const CLI::CallForHelp&) {
+    os::print(program.help());
+    return ExitCode::Success;
+  } catch (const CLI::ParseError& error) {
+    return report_error(outcome, error, ExitCode::WrongCall);
+  } catch (const UsageError& error) {
+    return report_error(outcome, error, ExitCode::WrongCall);
+  } catch (const std::exception& error) {
+    return report_error(outcome, error, ExitCode::No);
+  }
 }
 
 }  // namespace
 
-std::string command_list() {
-  std::string text = "Commands (each has --help):\n";
-  for (const auto& command : commands())
-    text += command.summary.empty() ? "" : fill("  {:<10}{}\n", command.name, command.summary);
-  return text;
-}
-
-int run(Strings arguments) {
-  try {
-    std::signal(SIGPIPE, SIG_IGN);
-    setenv("PATH", os::with_homebrew(os::env("PATH").value_or("/usr/bin:/bin")).c_str(), 1);
-    return dispatch(arguments);
-  } catch (const Finished& finished) {
-    return finished.status;
-  } catch (const UsageError& error) {
-    os::print_error(fill("cluster-status: {}\n", printable(error.what())));
-    return kWrongCall;
-  } catch (const std::exception& error) {
-    os::print_error(fill("cluster-status: {}\n", printable(error.what())));
-    return kNo;
-  }
+int run_program(std::vector<std::string> arguments) {
+  std::signal(SIGPIPE, SIG_IGN);
+  // Front ends start us with a bare PATH, and people rely on Homebrew's ssh.
+  const std::string path = os::with_homebrew(os::get_env("PATH").value_or("/usr/bin:/bin"));
+  setenv("PATH", path.c_str(), /*overwrite=*/1);
+  return static_cast<int>(parse_and_run(std::move(arguments)));
 }
 
 }  // namespace cs::commands

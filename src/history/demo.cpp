@@ -1,117 +1,207 @@
-// Made-up history for --demo. It goes through the real store, so every view is drawn as from real data.
-#include <cmath>
-#include <random>
+#include "cluster_status/history/demo.h"
 
-#include "cluster_status/history/store.h"
-#include "cluster_status/text/format.h"
-#include "cluster_status/text/time.h"
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <random>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "cluster_status/history/observation.h"
+#include "cluster_status/model/job.h"
+#include "cluster_status/model/resources.h"
+#include "cluster_status/model/summary.h"
 
 namespace cs::history {
 namespace {
 
-constexpr Int kSpan = 14 * kDay;
+constexpr seconds kDemoLength = days(14);
 
-struct Dice {
-  std::minstd_rand engine{7};  // NOLINT(cert-msc32-c,cert-msc51-cpp): the demo is the same every time.
-  Int below(Int count) { return static_cast<Int>(engine()) % count; }
+/// The same numbers at every run, and on every platform.
+class DemoDice {
+ public:
+  int64_t below(int64_t count) { return static_cast<int64_t>(engine_()) % count; }
+  seconds below(seconds most) { return seconds(below(most.count())); }
+
+ private:
+  std::minstd_rand engine_{7};
 };
 
-// Busiest on weekday afternoons.
-double busyness(Int time) {
-  const Int local = time + local_offset(time);
-  const bool weekend = (local / kDay + 3) % 7 >= 5;
-  return (weekend ? 0.4 : 0.68) + 0.3 * std::cos((static_cast<double>(local % kDay) / kHour - 15) / 24 * 6.2832);
+// The share of the cards that are in use. It peaks on weekday afternoons.
+double busyness_at(sys_seconds time) {
+  const seconds local = local_time_since_epoch(time);
+  // 1 January 1970 was a Thursday.
+  const bool is_weekend = (local / 24h + 3) % 7 >= 5;
+  const double hour = static_cast<double>((local % 24h).count()) / 3600;
+  return (is_weekend ? 0.4 : 0.68) + 0.3 * std::cos((hour - 15) / 24 * 6.2832);
 }
 
-void add_availability(Store& store, const ClusterName& cluster, const Snapshot& snapshot, Int now, Dice& dice) {
-  const Observation real = observe(snapshot, now, 10 * kMinute);
-  for (Int time = now - kSpan; time < now; time += 30 * kMinute) {
-    // The laptop was shut for a day.
-    if (now - time > 4 * kDay && now - time < 5 * kDay) continue;
-    Observation made{time, real.gap, real.capacities, {}, {}};
-    Capacity& whole = made.capacities[0].second;
-    whole.gpu_used = whole.idle.available = whole.gpu_max_free_node = 0;
-    for (size_t i = 1; i < made.capacities.size(); ++i) {
-      Capacity& part = made.capacities[i].second;
-      part.gpu_used = std::clamp<Int>(
-          std::llround(busyness(time) * static_cast<double>(part.gpu_total)) + dice.below(3) - 1, 0, part.gpu_total);
-      part.idle.available = part.gpu_total - part.gpu_used;
-      part.gpu_max_free_node = std::min<Int>(part.idle.available, 8);
-      whole.gpu_used += part.gpu_used;
-      whole.idle.available += part.idle.available;
-      whole.gpu_max_free_node = std::max(whole.gpu_max_free_node, part.gpu_max_free_node);
-    }
-    store.record(cluster, made);
+Observation made_up_counts(const Observation& real, sys_seconds time, DemoDice& dice) {
+  constexpr int64_t kCardsOnANode = 8;
+  Observation made{.time = time, .longest_gap = real.longest_gap, .partitions = real.partitions};
+  GpuCounts& whole = made.partitions.front().counts;
+  whole.gpu_used = 0;
+  whole.idle.available = 0;
+  whole.gpu_max_free_node = 0;
+  for (size_t i = 1; i < made.partitions.size(); ++i) {
+    GpuCounts& part = made.partitions[i].counts;
+    const int64_t usual = std::llround(busyness_at(time) * static_cast<double>(part.gpu_total));
+    part.gpu_used = std::clamp<int64_t>(usual + dice.below(3) - 1, 0, part.gpu_total);
+    part.idle.available = part.gpu_total - part.gpu_used;
+    part.gpu_max_free_node = std::min(part.idle.available, kCardsOnANode);
+    whole.gpu_used += part.gpu_used;
+    whole.idle.available += part.idle.available;
+    whole.gpu_max_free_node = std::max(whole.gpu_max_free_node, part.gpu_max_free_node);
   }
-  Observation recent = real;
-  for (const auto& gpu : real.gpus) {
-    for (Int ago = 5 * kMinute; ago < 3 * kHour; ago += 5 * kMinute) {
-      const Int earlier = ago > 15 * kMinute && gpu.util > 0 && gpu.util < 70 ? 35 : 0;
-      recent.gpus.push_back({gpu.node, gpu.gpu, now - ago,
-                             gpu.util == 0 ? 0 : std::clamp<Int>(gpu.util + earlier + dice.below(7) - 3, 0, 100),
-                             gpu.memory, gpu.job});
-    }
-  }
-  store.record(cluster, recent);
+  return made;
 }
 
-struct Workload {
-  Dice& dice;
-  Int now;
-  std::vector<Job> jobs = {};
+// Cards that are half busy now worked harder before, so that the heat map has contrasts.
+Observation with_earlier_samples(const Observation& real, DemoDice& dice) {
+  Observation made = real;
+  for (const GpuSample& latest : real.gpus) {
+    for (seconds ago = 5min; ago < 3h; ago += 5min) {
+      GpuSample sample = latest;
+      sample.time = real.time - ago;
+      if (latest.util > 0) {
+        const int64_t boost = ago > 15min && latest.util < 70 ? 35 : 0;
+        sample.util = std::clamp<int64_t>(latest.util + boost + dice.below(7) - 3, 0, 100);
+      }
+      made.gpus.push_back(sample);
+    }
+  }
+  return made;
+}
 
-  Job add(View user, View account, View script, Int submit, Int gpus, const std::vector<Job>& after = {},
-          Int failure_percent = 6) {
+struct DemoJob {
+  std::string_view user = "testuser";
+  std::string_view account = "vision";
+  std::string_view script;
+  sys_seconds submit;
+  int64_t gpus = 0;
+  std::vector<Job> after;
+  int64_t failure_percent = 6;
+};
+
+class DemoWorkload {
+ public:
+  DemoWorkload(DemoDice& dice, sys_seconds now) : dice_(dice), now_(now) {}
+
+  std::vector<Job> make() {
+    for (sys_seconds time = now_ - kDemoLength; time < now_ - 1h; time += 2h + dice_.below(4h)) {
+      add_training_pipeline(time);
+      const Job aligned =
+          add({.user = "maria", .account = "biology", .script = "align.sh", .submit = time + 599s});
+      add({.user = "maria",
+           .account = "biology",
+           .script = "fold.sh",
+           .submit = time + 600s,
+           .gpus = 2,
+           .after = {aligned}});
+      const int64_t simulations = dice_.below(9) == 0 ? 20 + dice_.below(30) : 1;
+      for (int64_t i = 0; i < simulations; ++i) {
+        add({.user = "chen",
+             .account = "physics",
+             .script = "simulate.sh",
+             .submit = time + 30min,
+             .gpus = 1});
+      }
+    }
+    for (int64_t attempt = 0; attempt < 5; ++attempt) {
+      add({.user = "omar",
+           .account = "physics",
+           .script = "mesh.sh",
+           .submit = now_ - 48h + attempt * 1h,
+           .failure_percent = 100});
+    }
+    return std::move(jobs_);
+  }
+
+ private:
+  void add_training_pipeline(sys_seconds time) {
+    const Job prepared = add({.script = "prepare.sh", .submit = time});
+    const Job trained =
+        add({.script = "train.sh", .submit = time + 1s, .gpus = 4, .after = {prepared}});
+    const Job scored =
+        add({.script = "evaluate.sh", .submit = time + 2s, .gpus = 1, .after = {trained}});
+    const Job exported =
+        add({.script = "export.sh", .submit = time + 3s, .gpus = 1, .after = {trained}});
+    add({.script = "report.sh", .submit = time + 4s, .after = {scored, exported}});
+  }
+
+  static std::string_view partition_for(int64_t gpus) {
+    if (gpus == 0) return "compute";
+    return gpus == 1 ? "gpu-v100" : "gpu";
+  }
+
+  JobState choose_ending(int64_t failure_percent) {
+    const int64_t luck = dice_.below(100);
+    if (luck < failure_percent) return JobState::Failed;
+    if (luck > 96) return JobState::TimedOut;
+    if (luck == 96) return JobState::Cancelled;
+    return JobState::Completed;
+  }
+
+  Job add(const DemoJob& spec) {
     Job job;
-    job.number = job.id = std::to_string(120'000 + jobs.size());
-    job.user = user;
+    job.id = std::to_string(120'000 + jobs_.size());
+    job.number = job.id;
+    job.user = spec.user;
     job.group = "lab";
-    job.account = account;
-    job.name = job.command = script;
-    job.partition = gpus == 0 ? "compute" : gpus > 1 ? "gpu" : "gpu-v100";
+    job.account = spec.account;
+    job.name = spec.script;
+    job.command = spec.script;
+    job.partition = partition_for(spec.gpus);
     job.nodes = "node";
-    job.resources = {{"cpu", 4 + 4 * gpus}, {"mem", 16384 * (1 + gpus)}, {"gpu", gpus}};
-    job.submit = job.start = submit;
-    for (const auto& other : after) {
-      job.after.push_back(other.id);
-      job.start = std::max(job.start, other.end);
-    }
-    job.start = *job.start + 5 + dice.below(120 + 600 * gpus) + (dice.below(150) == 0 ? 9 * kHour : 0);
-    job.end = *job.start + 5 * kMinute + dice.below((1 + gpus * gpus) * 30 * kMinute);
-    const Int luck = dice.below(100);
-    job.state = luck < failure_percent ? JobState::Failed
-                : luck > 96            ? JobState::TimedOut
-                : luck == 96           ? JobState::Cancelled
-                                       : JobState::Completed;
-    if (job.end > now) job.state = job.start > now ? JobState::Pending : JobState::Running;
-    return jobs.emplace_back(job);
-  }
-};
+    job.resources = {{resource::kCpu, 4 + 4 * spec.gpus},
+                     {resource::kMemory, 16384 * (1 + spec.gpus)},
+                     {resource::kGpu, spec.gpus}};
 
-void add_jobs(Store& store, const ClusterName& cluster, Int now, Dice& dice) {
-  Workload work{dice, now};
-  for (Int time = now - kSpan; time < now - kHour; time += 2 * kHour + dice.below(4 * kHour)) {
-    const Job prepared = work.add("testuser", "vision", "prepare.sh", time, 0);
-    const Job trained = work.add("testuser", "vision", "train.sh", time + 1, 4, {prepared});
-    const Job scored = work.add("testuser", "vision", "evaluate.sh", time + 2, 1, {trained});
-    work.add("testuser", "vision", "report.sh", time + 4, 0,
-             {scored, work.add("testuser", "vision", "export.sh", time + 3, 1, {trained})});
-    work.add("maria", "biology", "fold.sh", time + 600, 2, {work.add("maria", "biology", "align.sh", time + 599, 0)});
-    for (Int task = dice.below(9) == 0 ? 20 + dice.below(30) : 1; task > 0; --task)
-      work.add("chen", "physics", "simulate.sh", time + 1800, 1);
+    sys_seconds start = spec.submit;
+    for (const Job& other : spec.after) {
+      job.depends_on.push_back(other.id);
+      start = std::max(start, other.end.value_or(start));
+    }
+    start += 5s + dice_.below(2min + spec.gpus * 10min);
+    // A few wait so long that mining has an anomaly to show.
+    if (dice_.below(150) == 0) {
+      start += 9h;
+    }
+    job.submit = spec.submit;
+    job.start = start;
+    job.end = start + 5min + dice_.below((1 + spec.gpus * spec.gpus) * 30min);
+
+    job.state = choose_ending(spec.failure_percent);
+    if (job.end > now_) {
+      job.state = start > now_ ? JobState::Pending : JobState::Running;
+    }
+    jobs_.push_back(job);
+    return job;
   }
-  for (Int attempt = 0; attempt < 5; ++attempt)
-    work.add("omar", "physics", "mesh.sh", now - 2 * kDay + attempt * kHour, 0, {}, 100);
-  store.record(cluster, {now, 0, {}, {}, {{"", now * 1000, now, std::move(work.jobs)}}});
-}
+
+  DemoDice& dice_;
+  sys_seconds now_;
+  std::vector<Job> jobs_;
+};
 
 }  // namespace
 
-Store demo_store(const ClusterName& cluster, const Snapshot& snapshot, Int now) {
-  Store store(":memory:", 0);
-  Dice dice;
-  add_availability(store, cluster, snapshot, now, dice);
-  add_jobs(store, cluster, now, dice);
+Store demo_store(const ClusterName& cluster, const Snapshot& snapshot, sys_seconds now) {
+  Store store(":memory:", 0ms);
+  DemoDice dice;
+  const Observation real = observe(snapshot, now, 10min);
+  for (sys_seconds time = now - kDemoLength; time < now; time += 30min) {
+    const bool laptop_was_shut = now - time > days(4) && now - time < days(5);
+    if (!laptop_was_shut) {
+      store.record(cluster, made_up_counts(real, time, dice));
+    }
+  }
+  store.record(cluster, with_earlier_samples(real, dice));
+
+  const Sighting jobs{.read_at = now, .now = now, .jobs = DemoWorkload(dice, now).make()};
+  store.record(cluster, {.time = now, .sightings = {jobs}});
   return store;
 }
 

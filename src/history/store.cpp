@@ -1,239 +1,194 @@
 #include "cluster_status/history/store.h"
 
-#include <limits>
-#include <unordered_map>
+#include <algorithm>
+#include <functional>
+#include <optional>
 
+#include "cluster_status/model/job.h"
+#include "cluster_status/model/summary.h"
 #include "cluster_status/os/files.h"
-#include "cluster_status/text/format.h"
-#include "cluster_status/text/time.h"
-#include "job_log.h"
+#include "database.h"
+#include "gpu_samples.h"
+#include "job_reader.h"
+#include "job_writer.h"
+#include "migration.h"
 
 namespace cs::history {
 namespace {
 
-// Long enough for the heat map's 15 minutes to come from single samples.
-constexpr Int kRawSeconds = 30 * kMinute;
+// The marks that are about the whole file have this for their cluster.
+constexpr int64_t kNoCluster = 0;
 
-// Whether this is the first time that `source` is seen with this time or stamp.
-bool mark(Database& database, Int cluster, View source, Int at) {
-  return database.run(
-             "INSERT INTO marks VALUES (?1, ?2, ?3) ON CONFLICT (cluster, source) DO UPDATE SET at = ?3 WHERE at != ?3",
-             {cluster, source, at}) > 0;
+std::optional<int64_t> read_mark(Database& database, int64_t cluster, std::string_view source) {
+  return database.query_number("SELECT at FROM marks WHERE cluster = ? AND source = ?",
+                               {cluster, source});
 }
 
-// Tells one reading from another, also when two recorders took theirs in the same millisecond.
-Int stamp_of(const Sighting& sighting) {
-  auto stamp = static_cast<std::uint64_t>(sighting.read_at);
-  for (const auto& job : sighting.jobs)
-    stamp = stamp * 31 + std::hash<std::string>()(job.id) + static_cast<std::uint64_t>(job.state);
-  return static_cast<Int>(stamp);
+// Returns whether the mark has changed.
+bool set_mark(Database& database, int64_t cluster, std::string_view source, int64_t value) {
+  const int64_t changed = database.run(
+      "INSERT INTO marks VALUES (?1, ?2, ?3) "
+      "ON CONFLICT (cluster, source) DO UPDATE SET at = ?3 WHERE at != ?3",
+      {cluster, source, value});
+  return changed > 0;
 }
 
-void record_capacity(Database& database, Int cluster, const Observation& observation, const std::string& name,
-                     const Capacity& capacity) {
-  database.run("INSERT OR IGNORE INTO partitions VALUES (NULL, ?, ?)", {cluster, name});
-  const auto partition = database.number("SELECT id FROM partitions WHERE cluster = ? AND name = ?", {cluster, name});
-  const Int time = observation.time;
-  std::optional<Int> first;
-  bool same = false;
-  bool covered = false;
-  database.run(
-      "SELECT first, last, (used, available, total, most_on_a_node) = (?, ?, ?, ?) FROM availability WHERE partition = "
-      "? AND first <= ? ORDER BY first DESC LIMIT 1",
-      {capacity.gpu_used, capacity.idle.available, capacity.gpu_total, capacity.gpu_max_free_node, partition, time},
-      [&](const Row& row) {
-        covered = time < row.number(1);
-        if (time - row.number(1) <= observation.gap) first = row.number(0);
-        same = first && row.number(2) != 0;
-      });
-  if (covered) return;
-  if (first)
-    database.run("UPDATE availability SET last = ? WHERE partition = ? AND first = ?", {time, partition, first});
-  if (!same)
-    database.run(
-        "INSERT OR REPLACE INTO availability VALUES (?1, ?2, ?2, ?3, ?4, ?5, ?6)",
-        {partition, time, capacity.gpu_used, capacity.idle.available, capacity.gpu_total, capacity.gpu_max_free_node});
-}
-
-void record_gpu(Database& database, Int cluster, const GpuReading& gpu) {
-  constexpr const char* kFind = "SELECT id FROM cards WHERE cluster = ? AND node = ? AND gpu = ?";
-  auto card = database.number(kFind, {cluster, gpu.node, gpu.gpu});
-  if (!card) {
-    database.run("INSERT INTO cards VALUES (NULL, ?, ?, ?)", {cluster, gpu.node, gpu.gpu});
-    card = database.number(kFind, {cluster, gpu.node, gpu.gpu});
+// It tells one reading from another, also when two recorders took theirs in the same millisecond.
+int64_t stamp_of(const Sighting& sighting) {
+  auto stamp = static_cast<uint64_t>(sighting.read_at.time_since_epoch().count());
+  for (const Job& job : sighting.jobs) {
+    stamp = stamp * 31 + std::hash<std::string>()(job.id) + static_cast<uint64_t>(job.state);
   }
-  database.run(
-      "INSERT INTO samples VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (at, card) DO UPDATE SET job = ?3 WHERE job = 0 AND "
-      "?3 != 0",
-      {gpu.time, card, gpu.job, gpu.util, gpu.memory});
+  return static_cast<int64_t>(stamp);
 }
 
-struct Sum {
-  double util = 0, count = 0;
-  Int latest = 0;
-};
+int64_t find_or_add_cluster(Database& database, const ClusterName& cluster) {
+  database.run(
+      "INSERT INTO clusters VALUES (NULL, ?1, ?2) "
+      "ON CONFLICT (host) DO UPDATE SET title = ?2 WHERE title != ?2",
+      {cluster.host, cluster.title});
+  return database.query_number("SELECT id FROM clusters WHERE host = ?", {cluster.host})
+      .value_or(0);
+}
 
-std::vector<std::optional<double>> means(Database& database, const std::string& host,
-                                         const std::vector<UseWindow>& windows) {
-  std::map<std::pair<View, Int>, std::vector<size_t>> asked;
-  Int earliest = std::numeric_limits<Int>::max();
-  for (size_t i = 0; i < windows.size(); ++i) {
-    asked[{windows[i].node, windows[i].gpu}].push_back(i);
-    earliest = std::min(earliest, windows[i].from);
+AvailabilitySpan take_span(Row& row) {
+  return {.first = row.take_time(),
+          .last = row.take_time(),
+          .used = row.take_number(),
+          .available = row.take_number(),
+          .total = row.take_number(),
+          .most_on_a_node = row.take_number()};
+}
+
+// Lengthens the last span to now, and begins another if the counts have changed.
+void record_availability(Database& database, int64_t cluster, const Observation& observation,
+                         const PartitionCounts& seen) {
+  database.run("INSERT OR IGNORE INTO partitions VALUES (NULL, ?, ?)", {cluster, seen.name});
+  const auto partition = database.query_number(
+      "SELECT id FROM partitions WHERE cluster = ? AND name = ?", {cluster, seen.name});
+  const sys_seconds time = observation.time;
+  const GpuCounts& counts = seen.counts;
+
+  std::optional<AvailabilitySpan> span;
+  database.run(
+      "SELECT first, last, used, available, total, most_on_a_node FROM availability "
+      "WHERE partition = ? AND first <= ? ORDER BY first DESC LIMIT 1",
+      {partition, time}, [&](Row& row) { span = take_span(row); });
+  if (span && time < span->last) return;
+
+  if (span && time - span->last <= observation.longest_gap) {
+    database.run("UPDATE availability SET last = ? WHERE partition = ? AND first = ?",
+                 {time, partition, span->first});
+    const bool unchanged =
+        span->used == counts.gpu_used && span->available == counts.idle.available &&
+        span->total == counts.gpu_total && span->most_on_a_node == counts.gpu_max_free_node;
+    if (unchanged) return;
   }
-  std::unordered_map<Int, const std::vector<size_t>*> by_card;
-  database.run("SELECT cards.id, node, gpu FROM cards JOIN clusters ON clusters.id = cluster WHERE host = ?", {host},
-               [&](const Row& row) {
-                 if (const auto found = asked.find({row.text(1), row.number(2)}); found != asked.end())
-                   by_card[row.number(0)] = &found->second;
-               });
-  std::vector<Sum> sums(windows.size());
-  const auto add = [&](Int card, Int job, Int first, Int last, Int count, Int util) {
-    const auto found = by_card.find(card);
-    for (size_t i = 0; found != by_card.end() && i < found->second->size(); ++i) {
-      const UseWindow& window = windows[(*found->second)[i]];
-      Sum& sum = sums[(*found->second)[i]];
-      if (last <= window.from || first > window.to || (window.job != 0 && job != 0 && job != window.job) ||
-          (window.latest && (count > 1 || last < sum.latest)))
-        continue;
-      // An hour that the window cuts counts by its share.
-      const double share = first == last
-                               ? 1
-                               : static_cast<double>(std::min(last, window.to) - std::max(first, window.from)) /
-                                     static_cast<double>(last - first);
-      if (window.latest) sum = {0, 0, last};
-      sum.util += share * static_cast<double>(util);
-      sum.count += share * static_cast<double>(count);
-    }
-  };
-  database.run("SELECT card, job, first, last, count, util_sum FROM hours WHERE hour >= ? / 3600", {earliest},
-               [&](const Row& row) {
-                 add(row.number(0), row.number(1), row.number(2), row.number(3), row.number(4), row.number(5));
-               });
-  database.run("SELECT card, job, at, util FROM samples WHERE at > ?", {earliest}, [&](const Row& row) {
-    const Int at = row.number(2);
-    add(row.number(0), row.number(1), at, at, 1, row.number(3));
-  });
-  std::vector<std::optional<double>> found;
-  found.reserve(sums.size());
-  for (const auto& sum : sums) found.push_back(sum.count > 0 ? std::optional(sum.util / sum.count) : std::nullopt);
-  return found;
+  database.run("INSERT OR REPLACE INTO availability VALUES (?1, ?2, ?2, ?3, ?4, ?5, ?6)",
+               {partition, time, counts.gpu_used, counts.idle.available, counts.gpu_total,
+                counts.gpu_max_free_node});
+}
+
+// At most once an hour.
+void forget_old_records(Database& database, sys_seconds now, days retention) {
+  const auto last_hour = read_mark(database, kNoCluster, "pruned");
+  const bool is_new_hour = set_mark(database, kNoCluster, "pruned", now.time_since_epoch() / 1h);
+  if (!is_new_hour || !last_hour || retention == days(0)) return;
+
+  // It counts from the hour of the run before, so that one run with a wild clock cannot empty the
+  // file.
+  const sys_seconds cutoff = std::min(now, sys_seconds((*last_hour + 1) * 1h)) - retention;
+  database.run("DELETE FROM hours WHERE hour < ? / 3600", {cutoff});
+  database.run("DELETE FROM availability WHERE last < ?", {cutoff});
+  database.run(
+      "DELETE FROM events WHERE job IN (SELECT id FROM jobs WHERE recorded < ? AND NOT open)",
+      {cutoff});
+  database.run("DELETE FROM jobs WHERE recorded < ? AND NOT open", {cutoff});
 }
 
 }  // namespace
 
-Observation observe(const Snapshot& snapshot, Int time, Int interval) {
-  Observation observation{time, std::max<Int>(3 * interval, 2 * kMinute), {}, {}, {}};
-  const Summary summary = summarize(snapshot, {});
-  observation.capacities.emplace_back("", summary);
-  for (const auto& partition : summary.partitions) observation.capacities.emplace_back(partition.name, partition);
-
-  auto holders = snapshot.card_jobs;
-  for (const auto& job : snapshot.all_jobs) {
-    for (const auto& card : holds_resources(job.state) ? job.held : std::vector<HeldCard>())
-      holders.try_emplace({card.node, card.index}, job.number);
+Store::Store(const std::string& path, milliseconds patience) {
+  if (const size_t slash = path.rfind('/'); slash != std::string::npos && slash > 0) {
+    os::make_dirs(path.substr(0, slash));
   }
-  const auto add = [&](const Card& card, View job) {
-    if (card.util && !card.node.empty())
-      observation.gpus.push_back(
-          {card.node, card.index, card.measured_at, *card.util, card.mem_used, to_int(job).value_or(0)});
-  };
-  for (const auto& job : snapshot.jobs) {
-    for (const auto& card : job.gpus)
-      add(card, holders[{card.node, card.index}] = job.number.empty() ? job.id : job.number);
-  }
-  for (const auto& node : snapshot.nodes) {
-    for (const auto& card : node.gpus) add(card, holders[{card.node, card.index}]);
-  }
-  return observation;
-}
-
-Store::Store(const std::string& path, Int patience) {
-  if (const size_t slash = path.rfind('/'); slash != npos && slash > 0) os::make_dirs(path.substr(0, slash));
   database_ = std::make_shared<Database>(path, patience);
   migrate(*database_, path);
 }
 
-Int Store::record(const ClusterName& cluster, const Observation& observation) {
+int64_t Store::record(const ClusterName& cluster, const Observation& observation) {
   Database& database = *database_;
-  Int added = 0;
+  int64_t new_events = 0;
   database.transaction([&] {
-    database.run(
-        "INSERT INTO clusters VALUES (NULL, ?1, ?2) ON CONFLICT (host) DO UPDATE SET title = ?2 WHERE title != ?2",
-        {cluster.host, cluster.title});
-    const Int id = database.number("SELECT id FROM clusters WHERE host = ?", {cluster.host}).value_or(0);
-    for (const auto& [name, capacity] : observation.capacities)
-      record_capacity(database, id, observation, name, capacity);
-    for (const auto& gpu : observation.gpus) record_gpu(database, id, gpu);
-    for (const auto& sighting : observation.sightings) {
-      const bool first =
-          !database.number("SELECT at FROM marks WHERE cluster = ? AND source = ?", {id, sighting.source});
-      if (sighting.source.empty() || mark(database, id, sighting.source, stamp_of(sighting)))
-        added += log_jobs(database, id, sighting, first);
+    const int64_t id = find_or_add_cluster(database, cluster);
+    for (const PartitionCounts& partition : observation.partitions) {
+      record_availability(database, id, observation, partition);
+    }
+    for (const GpuSample& sample : observation.gpus) {
+      record_gpu_sample(database, id, sample);
+    }
+    for (const Sighting& sighting : observation.sightings) {
+      const bool is_first = !read_mark(database, id, sighting.source);
+      const bool is_new =
+          sighting.source.empty() || set_mark(database, id, sighting.source, stamp_of(sighting));
+      if (is_new) {
+        new_events += record_sighting(database, id, sighting, is_first);
+      }
     }
   });
-  return added;
+  return new_events;
 }
 
-void Store::tidy(Int now, Int days) {
+void Store::tidy(sys_seconds now, days retention) {
   Database& database = *database_;
-  if (database.number("SELECT at FROM marks WHERE cluster = 0 AND source = 'rolled'") == now / (5 * kMinute)) return;
+  const int64_t period = now.time_since_epoch() / 5min;
+  if (read_mark(database, kNoCluster, "rolled") == period) return;
   database.transaction([&] {
-    mark(database, 0, "rolled", now / (5 * kMinute));
-    database.run(
-        "INSERT INTO hours SELECT at / 3600, card, job, min(at), max(at), count(*), sum(util), max(memory) FROM "
-        "samples WHERE at < ? GROUP BY 1, 2, 3 "
-        "ON CONFLICT (hour, card, job) DO UPDATE SET first = min(first, excluded.first), last = max(last, "
-        "excluded.last), count = count + excluded.count, util_sum = util_sum + excluded.util_sum, "
-        "memory_peak = coalesce(max(memory_peak, excluded.memory_peak), memory_peak, excluded.memory_peak)",
-        {now - kRawSeconds});
-    database.run("DELETE FROM samples WHERE at < ?", {now - kRawSeconds});
-    // Counted from the hour of the run before, so that one run with a wild clock cannot empty the file.
-    const auto earlier = database.number("SELECT at FROM marks WHERE cluster = 0 AND source = 'pruned'");
-    if (!mark(database, 0, "pruned", now / kHour) || days == 0 || !earlier) return;
-    const Int cutoff = std::min(now, (*earlier + 1) * kHour) - days * kDay;
-    database.run("DELETE FROM hours WHERE hour < ?", {cutoff / kHour});
-    database.run("DELETE FROM availability WHERE last < ?", {cutoff});
-    database.run("DELETE FROM events WHERE job IN (SELECT id FROM jobs WHERE recorded < ? AND NOT open)", {cutoff});
-    database.run("DELETE FROM jobs WHERE recorded < ? AND NOT open", {cutoff});
+    set_mark(database, kNoCluster, "rolled", period);
+    roll_up_samples(database, now);
+    forget_old_records(database, now, retention);
   });
 }
 
-void Store::reset(View host) {
-  Database& database = *database_;
-  database.transaction([&] {
-    database.run("DELETE FROM clusters WHERE ?1 IN ('', host)", {host});
-    for (const View table : {"marks", "partitions", "cards", "jobs"})
-      database.script(fill("DELETE FROM {} WHERE cluster NOT IN (SELECT id FROM clusters)", table));
-    for (const View rows :
-         {"availability WHERE partition NOT IN (SELECT id FROM partitions)",
-          "samples WHERE card NOT IN (SELECT id FROM cards)", "hours WHERE card NOT IN (SELECT id FROM cards)",
-          "events WHERE job NOT IN (SELECT id FROM jobs)"})
-      database.script(fill("DELETE FROM {}", rows));
+void Store::reset(std::string_view host) {
+  constexpr const char* kDeleteOrphans = R"(
+      DELETE FROM marks WHERE cluster NOT IN (SELECT id FROM clusters);
+      DELETE FROM partitions WHERE cluster NOT IN (SELECT id FROM clusters);
+      DELETE FROM cards WHERE cluster NOT IN (SELECT id FROM clusters);
+      DELETE FROM jobs WHERE cluster NOT IN (SELECT id FROM clusters);
+      DELETE FROM availability WHERE partition NOT IN (SELECT id FROM partitions);
+      DELETE FROM samples WHERE card NOT IN (SELECT id FROM cards);
+      DELETE FROM hours WHERE card NOT IN (SELECT id FROM cards);
+      DELETE FROM events WHERE job NOT IN (SELECT id FROM jobs))";
+  database_->transaction([&] {
+    database_->run("DELETE FROM clusters WHERE ?1 IN ('', host)", {host});
+    database_->run_script(kDeleteOrphans);
   });
-  database.script("VACUUM");
+  database_->run_script("VACUUM");
 }
 
-std::map<std::string, std::vector<AvailabilitySpan>> Store::availability(View host, Int since) const {
-  std::map<std::string, std::vector<AvailabilitySpan>> spans;
-  database_->run(
-      "SELECT name, first, last, used, available, total, most_on_a_node FROM availability JOIN partitions ON "
-      "partitions.id = partition JOIN clusters ON clusters.id = cluster WHERE host = ? AND last >= ? ORDER BY "
-      "partition, first",
-      {host, since}, [&](const Row& row) {
-        spans[std::string(row.text(0))].push_back({std::max(since, row.number(1)), row.number(2), row.number(3),
-                                                   row.number(4), row.number(5), row.number(6)});
-      });
+AvailabilityHistory Store::availability(std::string_view host, sys_seconds since) const {
+  constexpr const char* kSelect = R"(
+      SELECT name, max(first, ?2), last, used, available, total, most_on_a_node
+      FROM availability
+        JOIN partitions ON partitions.id = partition
+        JOIN clusters ON clusters.id = cluster
+      WHERE host = ?1 AND last >= ?2 ORDER BY partition, first)";
+  AvailabilityHistory spans;
+  database_->run(kSelect, {host, since}, [&](Row& row) {
+    const std::string partition(row.take_text());
+    spans[partition].push_back(take_span(row));
+  });
   return spans;
 }
 
-std::vector<LoggedJob> Store::jobs(View host, const JobFilter& filter) const {
-  return read_jobs(*database_, host, filter);
+std::vector<LoggedJob> Store::jobs(std::string_view host, const JobFilter& filter) const {
+  return read_logged_jobs(*database_, host, filter);
 }
 
-UseSource Store::utilisation(View host) const {
-  return [database = database_, name = std::string(host)](const std::vector<UseWindow>& windows) {
-    return means(*database, name, windows);
+UseSource Store::utilisation(std::string_view host) const {
+  return [database = database_, host = std::string(host)](const std::vector<UseWindow>& windows) {
+    return read_utilisation(*database, host, windows);
   };
 }
 

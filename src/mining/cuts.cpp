@@ -1,195 +1,274 @@
 #include "cuts.h"
 
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <iterator>
 #include <unordered_map>
 
 namespace cs::mining {
 namespace {
 
-using Kind = Tree::Kind;
-using Parts = std::vector<Set>;
+using Parts = std::vector<ActivitySet>;
 
-// The connected components among `left`, where `neighbours` gives a symmetric relation.
-template <class Neighbours>
-Parts components(const Graph& graph, Set left, Neighbours neighbours) {
+// The connected components among `left`. `neighbours_of` gives a symmetric relation.
+Parts components_of(const FollowsGraph& graph, ActivitySet left,
+                    const std::function<ActivitySet(Activity)>& neighbours_of) {
   Parts parts;
-  for (const size_t seed : graph.activities) {
+  for (const Activity seed : graph.activities) {
     if (!left[seed]) continue;
-    Set& part = parts.emplace_back();
     left.reset(seed);
-    for (std::vector<size_t> open{seed}; !open.empty();) {
-      const Set found = neighbours(open.back()) & left;
-      part.set(open.back());
+    ActivitySet& part = parts.emplace_back();
+    std::vector<Activity> open{seed};
+    while (!open.empty()) {
+      const Activity current = open.back();
       open.pop_back();
+      part.set(current);
+      const ActivitySet found = neighbours_of(current) & left;
+      if (found.none()) continue;
       left &= ~found;
-      if (found.any())
-        std::copy_if(graph.activities.begin(), graph.activities.end(), std::back_inserter(open),
-                     [&](size_t activity) { return found[activity]; });
+      std::ranges::copy_if(graph.activities, std::back_inserter(open),
+                           [&](Activity activity) { return found[activity]; });
     }
   }
   return parts;
 }
 
-// Activities stay together when each reaches the other, or neither does.
-Parts sequence_parts(const Graph& graph, const Set& all) {
-  Parts forward = graph.next;
-  Parts backward = graph.previous;
-  for (const size_t via : graph.activities) {
-    for (const size_t from : graph.activities) {
-      if (forward[from][via]) forward[from] |= forward[via];
-      if (backward[from][via]) backward[from] |= backward[via];
+Parts connected_parts(const FollowsGraph& graph, const ActivitySet& among) {
+  return components_of(graph, among, [&](Activity activity) {
+    return graph.next[activity] | graph.previous[activity];
+  });
+}
+
+Parts choice_parts(const FollowsGraph& graph) { return connected_parts(graph, graph.all); }
+
+std::vector<ActivitySet> transitive_closure(const FollowsGraph& graph,
+                                            std::vector<ActivitySet> reach) {
+  for (const Activity via : graph.activities) {
+    for (const Activity from : graph.activities) {
+      if (reach[from][via]) {
+        reach[from] |= reach[via];
+      }
     }
   }
-  Parts parts = components(graph, all, [&](size_t activity) { return ~(forward[activity] ^ backward[activity]); });
-  std::vector<std::pair<size_t, Set>> ranked;
-  for (const auto& part : parts) {
-    const size_t member = *std::find_if(graph.activities.begin(), graph.activities.end(),
-                                        [&](size_t activity) { return part[activity]; });
-    ranked.emplace_back((backward[member] & ~part).count(), part);
-  }
-  std::sort(ranked.begin(), ranked.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
-  for (size_t i = 0; i < parts.size(); ++i) parts[i] = ranked[i].second;
+  return reach;
+}
+
+// Activities stay together when each reaches the other, or neither does.
+Parts sequence_parts(const FollowsGraph& graph) {
+  const auto later = transitive_closure(graph, graph.next);
+  const auto earlier = transitive_closure(graph, graph.previous);
+  Parts parts = components_of(
+      graph, graph.all, [&](Activity activity) { return ~(later[activity] ^ earlier[activity]); });
+  std::ranges::sort(parts, {}, [&](const ActivitySet& part) {
+    return (earlier[graph.first_in(part)] & ~part).count();
+  });
   return parts;
 }
 
 // Every part must be able to start a trace and to end one.
-Parts parallel_parts(const Graph& graph, const Set& all) {
-  Parts whole;
-  Set lacking;
-  for (const auto& part :
-       components(graph, all, [&](size_t activity) { return ~(graph.next[activity] & graph.previous[activity]); })) {
-    (part & graph.starts).any() && (part & graph.ends).any() ? whole.push_back(part) : void(lacking |= part);
+Parts parallel_parts(const FollowsGraph& graph) {
+  const auto is_complete = [&](const ActivitySet& part) {
+    return (part & graph.starts).any() && (part & graph.ends).any();
+  };
+  const auto not_in_both_orders = [&](Activity activity) {
+    return ~(graph.next[activity] & graph.previous[activity]);
+  };
+
+  Parts parts;
+  ActivitySet incomplete;
+  for (const ActivitySet& part : components_of(graph, graph.all, not_in_both_orders)) {
+    if (is_complete(part)) {
+      parts.push_back(part);
+    } else {
+      incomplete |= part;
+    }
   }
-  if ((lacking & graph.starts).any() && (lacking & graph.ends).any()) {
-    whole.push_back(lacking);
-  } else if (!whole.empty()) {
-    whole[0] |= lacking;
+  if (is_complete(incomplete)) {
+    parts.push_back(incomplete);
+  } else if (!parts.empty()) {
+    parts.front() |= incomplete;
   }
-  return whole;
+  return parts;
 }
 
 // A way back is entered only from all of the ends, and leads only to all of the starts.
-Parts loop_parts(const Graph& graph, const Set& all) {
-  const Set rim = graph.starts | graph.ends;
-  Set back;
-  for (const auto& part : components(
-           graph, all & ~rim, [&](size_t activity) { return graph.next[activity] | graph.previous[activity]; })) {
-    const bool broken = any(graph.activities, [&](size_t activity) {
-      const Set in = graph.previous[activity] & rim;
-      const Set out = graph.next[activity] & rim;
-      return part[activity] && ((in.any() && in != graph.ends) || (out.any() && out != graph.starts));
-    });
-    if (!broken) back |= part;
+Parts loop_parts(const FollowsGraph& graph) {
+  const ActivitySet rim = graph.starts | graph.ends;
+  ActivitySet way_back;
+  for (const ActivitySet& part : connected_parts(graph, graph.all & ~rim)) {
+    const auto breaks_the_rule = [&](Activity activity) {
+      if (!part[activity]) return false;
+      const ActivitySet in = graph.previous[activity] & rim;
+      const ActivitySet out = graph.next[activity] & rim;
+      return (in.any() && in != graph.ends) || (out.any() && out != graph.starts);
+    };
+    if (std::ranges::none_of(graph.activities, breaks_the_rule)) {
+      way_back |= part;
+    }
   }
-  return back.none() ? Parts() : Parts{all & ~back, back};
+  if (way_back.none()) return {};
+  return {graph.all & ~way_back, way_back};
 }
 
-// The cut points that keep the most events, by dynamic programming. Returns the part that each position falls in.
-std::vector<size_t> best_stages(const Trace& trace, const Cut& cut) {
-  std::vector<size_t> stages;
-  stages.reserve(trace.size());
-  for (const int activity : trace) stages.push_back(cut.part_of[static_cast<size_t>(activity)]);
-  if (std::is_sorted(stages.begin(), stages.end())) return stages;
-  // The longest subsequence that never goes back.
+struct CutFinder {
+  ProcessTree::Kind kind;
+  Parts (*find_parts)(const FollowsGraph& graph);
+};
+
+constexpr auto kCutFinders = std::to_array<CutFinder>({
+    {ProcessTree::Kind::Choice, choice_parts},
+    {ProcessTree::Kind::Sequence, sequence_parts},
+    {ProcessTree::Kind::Parallel, parallel_parts},
+    {ProcessTree::Kind::Loop, loop_parts},
+});
+
+// The longest subsequence that never goes back to an earlier part, by patience sorting.
+Trace events_in_sequence(const Trace& trace, const Cut& cut) {
+  const auto part_at = [&](size_t position) { return cut.part_of[trace[position]]; };
+  // By length, the position at which the best subsequence of that length ends.
   std::vector<size_t> tails;
-  std::vector<size_t> earlier(stages.size());
-  for (size_t i = 0; i < stages.size(); ++i) {
-    const auto place =
-        std::upper_bound(tails.begin(), tails.end(), i, [&](size_t a, size_t b) { return stages[a] < stages[b]; });
-    earlier[i] = place == tails.begin() ? npos : *(place - 1);
-    place == tails.end() ? tails.push_back(i) : void(*place = i);
+  std::vector<std::optional<size_t>> predecessors(trace.size());
+  for (size_t position = 0; position < trace.size(); ++position) {
+    const auto tail = std::ranges::upper_bound(tails, part_at(position), {}, part_at);
+    if (tail != tails.begin()) {
+      predecessors[position] = *std::prev(tail);
+    }
+    if (tail == tails.end()) {
+      tails.push_back(position);
+    } else {
+      *tail = position;
+    }
   }
-  std::vector<size_t> kept(stages.size(), npos);
-  for (size_t i = tails.back(); i != npos; i = earlier[i]) kept[i] = stages[i];
+
+  Trace kept;
+  if (tails.empty()) return kept;
+  for (std::optional<size_t> position = tails.back(); position;
+       position = predecessors[*position]) {
+    kept.push_back(trace[*position]);
+  }
+  std::ranges::reverse(kept);
   return kept;
 }
 
-void split_loop(const Trace& trace, Int count, const Cut& cut, std::vector<Variants>& logs) {
+void split_into_rounds(const Trace& trace, int64_t count, const Cut& cut,
+                       std::vector<Variants>& logs) {
+  constexpr size_t kBody = 0;
+  size_t part = kBody;
   Trace run;
-  size_t part = 0;
-  for (const int activity : trace) {
-    if (cut.part_of[static_cast<size_t>(activity)] != part) {
+  for (const Activity activity : trace) {
+    if (cut.part_of[activity] != part) {
       logs[part][run] += count;
       run.clear();
-      part = 1 - part;
+      part = cut.part_of[activity];
     }
     run.push_back(activity);
   }
   logs[part][run] += count;
-  if (part == 1) logs[0][{}] += count;
+  // A loop ends with its body.
+  if (part != kBody) {
+    logs[kBody][{}] += count;
+  }
+}
+
+void split_by_part(const Trace& trace, int64_t count, const Cut& cut, std::vector<Variants>& logs) {
+  std::vector<Trace> pieces(cut.part_count);
+  for (const Activity activity : trace) {
+    pieces[cut.part_of[activity]].push_back(activity);
+  }
+  if (cut.kind == ProcessTree::Kind::Choice) {
+    const auto longest =
+        std::ranges::max_element(pieces, {}, [](const Trace& piece) { return piece.size(); });
+    logs[static_cast<size_t>(longest - pieces.begin())][*longest] += count;
+    return;
+  }
+  for (size_t part = 0; part < pieces.size(); ++part) {
+    logs[part][pieces[part]] += count;
+  }
 }
 
 }  // namespace
 
-Graph::Graph(const Variants& log, double noise) {
+FollowsGraph::FollowsGraph(const Variants& log, double noise) {
   size_t size = 0;
-  for (const auto& [trace, count] : log)
-    size = std::max(size, trace.empty() ? 0 : static_cast<size_t>(*std::max_element(trace.begin(), trace.end())) + 1);
-  if (size == 0) return;
-  std::unordered_map<size_t, Int> edges;
-  std::vector<Int> first(size), last(size);
-  Set present;
   for (const auto& [trace, count] : log) {
-    for (size_t i = 0; i < trace.size(); ++i) {
-      const auto activity = static_cast<size_t>(trace[i]);
-      present.set(activity);
-      (i == 0 ? first[activity] : edges[static_cast<size_t>(trace[i - 1]) * size + activity]) += count;
-      if (i + 1 == trace.size()) last[activity] += count;
+    for (const Activity activity : trace) {
+      all.set(activity);
+      size = std::max(size, size_t{activity} + 1);
     }
   }
-  std::vector<Int> strongest = last;
-  for (const auto& [edge, count] : edges) strongest[edge / size] = std::max(strongest[edge / size], count);
-  const auto stays = [&](Int count, Int best) {
-    return count > 0 && static_cast<double>(count) >= noise * static_cast<double>(best);
+  if (size == 0) return;
+
+  // An edge's key is FROM * size + TO.
+  std::unordered_map<size_t, int64_t> edge_counts;
+  std::vector<int64_t> start_counts(size);
+  std::vector<int64_t> end_counts(size);
+  for (const auto& [trace, count] : log) {
+    if (trace.empty()) continue;
+    start_counts[trace.front()] += count;
+    end_counts[trace.back()] += count;
+    for (size_t i = 1; i < trace.size(); ++i) {
+      edge_counts[trace[i - 1] * size + trace[i]] += count;
+    }
+  }
+  std::vector<int64_t> strongest_way_on = end_counts;
+  for (const auto& [edge, count] : edge_counts) {
+    strongest_way_on[edge / size] = std::max(strongest_way_on[edge / size], count);
+  }
+
+  const auto is_frequent = [&](int64_t count, int64_t strongest) {
+    return count > 0 && static_cast<double>(count) >= noise * static_cast<double>(strongest);
   };
   next.resize(size);
   previous.resize(size);
-  for (const auto& [edge, count] : edges)
-    previous[edge % size][edge / size] = next[edge / size][edge % size] = stays(count, strongest[edge / size]);
-  const Int best_start = *std::max_element(first.begin(), first.end());
-  for (size_t activity = 0; activity < size; ++activity) {
-    if (present[activity]) activities.push_back(activity);
-    starts[activity] = stays(first[activity], best_start);
-    ends[activity] = stays(last[activity], strongest[activity]);
+  for (const auto& [edge, count] : edge_counts) {
+    const size_t from = edge / size;
+    const size_t to = edge % size;
+    if (!is_frequent(count, strongest_way_on[from])) continue;
+    next[from].set(to);
+    previous[to].set(from);
+  }
+  const int64_t strongest_start = *std::ranges::max_element(start_counts);
+  for (Activity activity = 0; activity < size; ++activity) {
+    if (all[activity]) {
+      activities.push_back(activity);
+    }
+    starts[activity] = is_frequent(start_counts[activity], strongest_start);
+    ends[activity] = is_frequent(end_counts[activity], strongest_way_on[activity]);
   }
 }
 
-std::optional<Cut> find_cut(const Graph& graph) {
-  Set all;
-  for (const size_t activity : graph.activities) all.set(activity);
-  for (const Kind kind : {Kind::Choice, Kind::Sequence, Kind::Parallel, Kind::Loop}) {
-    const Parts parts =
-        kind == Kind::Choice
-            ? components(graph, all, [&](size_t activity) { return graph.next[activity] | graph.previous[activity]; })
-        : kind == Kind::Sequence ? sequence_parts(graph, all)
-        : kind == Kind::Parallel ? parallel_parts(graph, all)
-                                 : loop_parts(graph, all);
+Activity FollowsGraph::first_in(const ActivitySet& set) const {
+  return *std::ranges::find_if(activities, [&](Activity activity) { return set[activity]; });
+}
+
+std::optional<Cut> find_cut(const FollowsGraph& graph) {
+  for (const CutFinder& finder : kCutFinders) {
+    const Parts parts = finder.find_parts(graph);
     if (parts.size() < 2) continue;
-    Cut cut{kind, std::vector<size_t>(graph.next.size()), parts.size()};
-    for (const size_t activity : graph.activities)
-      cut.part_of[activity] = static_cast<size_t>(
-          std::find_if(parts.begin(), parts.end(), [&](const Set& part) { return part[activity]; }) - parts.begin());
+    Cut cut{.kind = finder.kind,
+            .part_of = std::vector<size_t>(graph.next.size()),
+            .part_count = parts.size()};
+    for (const Activity activity : graph.activities) {
+      const auto part = std::ranges::find_if(
+          parts, [&](const ActivitySet& candidate) { return candidate[activity]; });
+      cut.part_of[activity] = static_cast<size_t>(part - parts.begin());
+    }
     return cut;
   }
   return std::nullopt;
 }
 
 std::vector<Variants> split_log(const Variants& log, const Cut& cut) {
-  std::vector<Variants> logs(cut.parts);
-  std::vector<Trace> pieces(cut.parts);
+  std::vector<Variants> logs(cut.part_count);
   for (const auto& [trace, count] : log) {
-    if (cut.kind == Kind::Loop) {
-      split_loop(trace, count, cut, logs);
-      continue;
-    }
-    const auto stages = cut.kind == Kind::Sequence ? best_stages(trace, cut) : std::vector<size_t>();
-    for (size_t i = 0; i < trace.size(); ++i) {
-      if (stages.empty() || stages[i] != npos) pieces[cut.part_of[static_cast<size_t>(trace[i])]].push_back(trace[i]);
-    }
-    const auto longest = std::max_element(pieces.begin(), pieces.end(),
-                                          [](const Trace& a, const Trace& b) { return a.size() < b.size(); });
-    for (size_t part = 0; part < cut.parts; ++part) {
-      if (cut.kind != Kind::Choice || &pieces[part] == &*longest) logs[part][pieces[part]] += count;
-      pieces[part].clear();
+    if (cut.kind == ProcessTree::Kind::Loop) {
+      split_into_rounds(trace, count, cut, logs);
+    } else if (cut.kind == ProcessTree::Kind::Sequence) {
+      split_by_part(events_in_sequence(trace, cut), count, cut, logs);
+    } else {
+      split_by_part(trace, count, cut, logs);
     }
   }
   return logs;

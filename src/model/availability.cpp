@@ -1,90 +1,134 @@
 #include "cluster_status/model/availability.h"
 
+#include <algorithm>
 #include <numeric>
+#include <string>
+
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/strings.h"
 
 namespace cs {
 namespace {
 
-bool label_is_ours(const Snapshot& snapshot, const std::string& label) {
-  return label == snapshot.user || has(snapshot.groups, label) ||
-         any(snapshot.associations, [&](const Association& association) { return association.account == label; });
+bool is_own_label(const Snapshot& snapshot, const std::string& label) {
+  if (label == snapshot.user || contains(snapshot.groups, label)) return true;
+  return std::ranges::any_of(snapshot.associations, [&](const Association& association) {
+    return association.account == label;
+  });
 }
 
-bool exclusive(const Snapshot& snapshot, const Node& node, const Partition& partition) {
-  if (node.fenced || (!node.owner.empty() && node.owner != snapshot.user)) return true;
-  if (!node.label.empty() && !label_is_ours(snapshot, node.label)) return true;
-  return node.busy &&
-         (partition.whole_nodes || snapshot.site.whole_nodes || (partition.one_user_a_node && node.owner.empty()));
+bool is_held_exclusively(const Snapshot& snapshot, const Node& node, const Partition& partition) {
+  if (node.fenced) return true;
+  if (!node.owner.empty() && node.owner != snapshot.user) return true;
+  if (!node.label.empty() && !is_own_label(snapshot, node.label)) return true;
+  const bool needs_empty_node = partition.whole_nodes || snapshot.site.whole_nodes ||
+                                (partition.one_user_per_node && node.owner.empty());
+  return node.busy && needs_empty_node;
 }
 
-// How many cards a job can have within the memory left.
-Int memory_bound(const Snapshot& snapshot, const Node& node, const Defaults& defaults, const Room& room, Int cards) {
-  if (!snapshot.site.counts_memory) return cards;
-  if (defaults.mem_per_gpu) return room.memory / *defaults.mem_per_gpu;
-  const Int least_cpus = snapshot.site.whole_cores ? node.threads_per_core : 1;
-  if (defaults.mem_per_cpu) {
-    const Int cpus = room.memory / *defaults.mem_per_cpu;
-    return cpus < least_cpus ? 0 : defaults.cpus_per_gpu ? cpus / *defaults.cpus_per_gpu : cards;
-  }
-  if (defaults.mem_per_node) return room.memory >= *defaults.mem_per_node ? cards : 0;
-  // With no default at all, a job takes the node's whole memory.
-  return node.mem_allocated == 0 || (!snapshot.site.described && room.memory > 0) ? cards : 0;
-}
-
-}  // namespace
-
-Int Availability::blocked_total() const { return std::accumulate(blocked.begin(), blocked.end(), Int{0}); }
-
-Availability& Availability::operator+=(const Availability& other) {
-  available += other.available;
-  for (size_t i = 0; i < blocked.size(); ++i) blocked[i] += other.blocked[i];
-  return *this;
-}
-
-Room room_on(const Snapshot& snapshot, const Node& node, const Partition& partition, Int until,
-             const Reservation* reservation) {
-  Room room;
-  room.cpus = std::max<Int>(0, node.cpu_usable - node.cpu_used);
-  room.full_memory = std::max<Int>(0, node.mem_total - node.mem_set_aside);
-  room.memory = std::max<Int>(0, room.full_memory - node.mem_allocated);
-  bool reserved = false;
-  bool inside = false;
-  bool flag_explained = false;
+// Takes reserved cores out of the room. Returns whether reservations keep the job off the node.
+bool apply_reservations(Room& room, const Snapshot& snapshot, const Node& node, sys_seconds until,
+                        const Reservation* own) {
+  bool reserved_for_others = false;
+  bool inside_own = false;
+  bool any_is_active = false;
   for (const size_t index : node.reservations) {
-    const Reservation& other = snapshot.reservations[index];
-    flag_explained = flag_explained || (other.start <= snapshot.now && snapshot.now < other.end);
-    if (other.start > until || other.end <= snapshot.now) continue;
-    const auto cores = other.cores.find(node.name);
-    const bool partial = cores != other.cores.end();
-    if (&other == reservation) {
-      inside = true;
+    const Reservation& reservation = snapshot.reservations[index];
+    any_is_active = any_is_active || reservation.is_active_at(snapshot.now);
+    if (reservation.start > until || reservation.end <= snapshot.now) continue;
+
+    const int64_t* cores = find_value(reservation.cores, node.name);
+    if (&reservation == own) {
+      inside_own = true;
       // Which cores the running jobs have is unknown, so they count as the reserved ones.
-      if (partial)
-        room.cpus = std::max<Int>(0, std::min(room.cpus, cores->second * node.threads_per_core - node.cpu_used));
-    } else if (partial) {
-      if (reservation == nullptr) room.reserved_cpus += cores->second * node.threads_per_core;
-    } else {
-      reserved = true;
+      if (cores != nullptr) {
+        room.cpus =
+            std::clamp<int64_t>(*cores * node.threads_per_core - node.cpu_used, 0, room.cpus);
+      }
+    } else if (cores == nullptr) {
+      reserved_for_others = true;
+    } else if (own == nullptr) {
+      room.reserved_cpus += *cores * node.threads_per_core;
     }
   }
   room.reserved_cpus = std::min(room.reserved_cpus, room.cpus);
   room.cpus -= room.reserved_cpus;
-  if (partition.max_cpus_per_node)
-    room.cpus = std::clamp<Int>(*partition.max_cpus_per_node - node.cpu_used, 0, room.cpus);
 
-  if (reserved || (node.reserved && !flag_explained) || (reservation != nullptr && !inside)) {
-    room.block = Block::Reserved;
-  } else if (exclusive(snapshot, node, partition)) {
-    room.block = Block::Exclusive;
+  const bool in_hidden_reservation = node.reserved && !any_is_active;
+  return reserved_for_others || in_hidden_reservation || (own != nullptr && !inside_own);
+}
+
+// How many of the idle cards a job can have with that many CPUs.
+int64_t cards_within_cpus(const JobDefaults& defaults, int64_t cpus, int64_t idle_cards) {
+  if (defaults.cpus_per_gpu) return std::min(idle_cards, cpus / *defaults.cpus_per_gpu);
+  return cpus > 0 ? idle_cards : 0;
+}
+
+// How many cards a job can have with the memory that is left.
+int64_t cards_within_memory(const Site& site, const Node& node, const JobDefaults& defaults,
+                            int64_t memory, int64_t idle_cards) {
+  if (!site.counts_memory) return idle_cards;
+  if (defaults.mem_per_gpu) return memory / *defaults.mem_per_gpu;
+  if (defaults.mem_per_cpu) {
+    const int64_t cpus = memory / *defaults.mem_per_cpu;
+    const int64_t least_cpus = site.whole_cores ? node.threads_per_core : 1;
+    return cpus < least_cpus ? 0 : cards_within_cpus(defaults, cpus, idle_cards);
+  }
+  if (defaults.mem_per_node) return memory >= *defaults.mem_per_node ? idle_cards : 0;
+
+  // With no default at all, a job takes the node's whole memory. A site whose settings were not
+  // read most likely has a default.
+  const bool has_enough = node.mem_allocated == 0 || (!site.described && memory > 0);
+  return has_enough ? idle_cards : 0;
+}
+
+}  // namespace
+
+int64_t Availability::blocked_total() const {
+  return std::accumulate(blocked.begin(), blocked.end(), int64_t{0});
+}
+
+void Availability::limit_to(int64_t most, BlockCause cause) {
+  const int64_t lost = std::max<int64_t>(0, available - most);
+  available -= lost;
+  blocked.at(static_cast<size_t>(cause)) += lost;
+}
+
+Availability& Availability::operator+=(const Availability& other) {
+  available += other.available;
+  for (size_t i = 0; i < blocked.size(); ++i) {
+    blocked[i] += other.blocked[i];
+  }
+  return *this;
+}
+
+Room room_on(const Snapshot& snapshot, const Node& node, const Partition& partition,
+             sys_seconds until, const Reservation* reservation) {
+  Room room;
+  room.cpus = std::max<int64_t>(0, node.cpu_usable - node.cpu_used);
+  room.full_memory = std::max<int64_t>(0, node.mem_total - node.mem_set_aside);
+  room.memory = std::max<int64_t>(0, room.full_memory - node.mem_allocated);
+
+  const bool reserved = apply_reservations(room, snapshot, node, until, reservation);
+  if (partition.max_cpus_per_node) {
+    room.cpus = std::clamp<int64_t>(*partition.max_cpus_per_node - node.cpu_used, 0, room.cpus);
+  }
+
+  if (reserved) {
+    room.block = BlockCause::Reserved;
+  } else if (is_held_exclusively(snapshot, node, partition)) {
+    room.block = BlockCause::Exclusive;
   } else if (node.completing) {
-    room.block = Block::Completing;
+    room.block = BlockCause::Completing;
   }
   return room;
 }
 
-Defaults defaults_for(const Snapshot& snapshot, const Partition& partition) {
-  Defaults merged = partition.defaults;
-  const Defaults& site = snapshot.site.defaults;
+JobDefaults defaults_for(const Snapshot& snapshot, const Partition& partition) {
+  JobDefaults merged = partition.defaults;
+  const JobDefaults& site = snapshot.site.defaults;
+
+  // Memory by the CPU and by the node exclude each other, so each pair is inherited as one.
   if (!merged.mem_per_cpu && !merged.mem_per_node) {
     merged.mem_per_cpu = site.mem_per_cpu;
     merged.mem_per_node = site.mem_per_node;
@@ -93,8 +137,14 @@ Defaults defaults_for(const Snapshot& snapshot, const Partition& partition) {
     merged.max_mem_per_cpu = site.max_mem_per_cpu;
     merged.max_mem_per_node = site.max_mem_per_node;
   }
-  if (!merged.mem_per_gpu) merged.mem_per_gpu = site.mem_per_gpu;
-  if (!merged.cpus_per_gpu) merged.cpus_per_gpu = site.cpus_per_gpu;
+  if (!merged.mem_per_gpu) {
+    merged.mem_per_gpu = site.mem_per_gpu;
+  }
+  if (!merged.cpus_per_gpu) {
+    merged.cpus_per_gpu = site.cpus_per_gpu;
+  }
+
+  // Where there is a maximum and no default, a job gets the maximum.
   if (!merged.mem_per_cpu && !merged.mem_per_node) {
     merged.mem_per_cpu = merged.max_mem_per_cpu;
     merged.mem_per_node = merged.max_mem_per_node;
@@ -102,33 +152,37 @@ Defaults defaults_for(const Snapshot& snapshot, const Partition& partition) {
   return merged;
 }
 
-Availability availability(const Snapshot& snapshot, const Node& node, const Partition& partition, bool allowed) {
-  Availability result;
-  result.available = node.gpu_total() - node.gpu_used();
-  if (result.available == 0) return result;
-  const auto keep = [&](Int most, Block cause) {
-    const Int lost = std::max<Int>(0, result.available - most);
-    result.available -= lost;
-    result.blocked[static_cast<size_t>(cause)] += lost;
-  };
-  if (!partition.open) keep(0, Block::Closed);
-  if (!allowed || partition.needs_reservation) keep(0, Block::NotAllowed);
+Availability availability_on(const Snapshot& snapshot, const Node& node, const Partition& partition,
+                             bool user_is_admitted) {
+  Availability idle{.available = node.gpu_total() - node.gpu_used()};
+  if (idle.available == 0) return idle;
 
-  const Room room = room_on(snapshot, node, partition, snapshot.now);
-  if (room.block) keep(0, *room.block);
-  const Defaults defaults = defaults_for(snapshot, partition);
-  const auto cpu_bound = [&](Int cpus) {
-    return defaults.cpus_per_gpu ? cpus / *defaults.cpus_per_gpu : cpus > 0 ? result.available : 0;
-  };
-  if (node.cpu_total > 0) {
-    const Int lost_to_reservation = std::min(result.available, cpu_bound(room.cpus + room.reserved_cpus)) -
-                                    std::min(result.available, cpu_bound(room.cpus));
-    keep(result.available - lost_to_reservation, Block::Reserved);
-    keep(cpu_bound(room.cpus), Block::NoCpu);
+  if (!partition.open) {
+    idle.limit_to(0, BlockCause::Closed);
   }
-  keep(memory_bound(snapshot, node, defaults, room, result.available), Block::NoMemory);
-  if (node.planned) keep(0, Block::Planned);
-  return result;
+  if (!user_is_admitted || partition.needs_reservation) {
+    idle.limit_to(0, BlockCause::NotAllowed);
+  }
+  const Room room = room_on(snapshot, node, partition, snapshot.now);
+  if (room.block) {
+    idle.limit_to(0, *room.block);
+  }
+
+  const JobDefaults defaults = defaults_for(snapshot, partition);
+  if (node.cpu_total > 0) {
+    const int64_t with_free_cpus = cards_within_cpus(defaults, room.cpus, idle.available);
+    const int64_t with_reserved_cpus_too =
+        cards_within_cpus(defaults, room.cpus + room.reserved_cpus, idle.available);
+    const int64_t lost_to_reservation = with_reserved_cpus_too - with_free_cpus;
+    idle.limit_to(idle.available - lost_to_reservation, BlockCause::Reserved);
+    idle.limit_to(with_free_cpus, BlockCause::NoCpu);
+  }
+  idle.limit_to(cards_within_memory(snapshot.site, node, defaults, room.memory, idle.available),
+                BlockCause::NoMemory);
+  if (node.planned) {
+    idle.limit_to(0, BlockCause::Planned);
+  }
+  return idle;
 }
 
 }  // namespace cs

@@ -1,217 +1,343 @@
 #include "cluster_status/model/changes.h"
 
+#include <algorithm>
+#include <functional>
 #include <set>
 #include <utility>
 
-#include "cluster_status/text/format.h"
-#include "cluster_status/text/time.h"
+#include <fmt/format.h>
+
+#include "cluster_status/model/rules.h"
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/strings.h"
 
 namespace cs {
 namespace {
 
-constexpr Int kSleep = 10 * kMinute;
-constexpr size_t kMostAtOnce = 8;
+// A longer silence means that the laptop slept.
+constexpr seconds kLongestPause = 10min;
+constexpr size_t kMostEventsAtOnce = 8;
 
-// A cancelled job is no news: its owner did that.
-View ending(JobState state) {
+seconds longest_pause(const TrackingRules& rules) {
+  return std::max(kLongestPause, 3 * rules.interval);
+}
+
+// A cancelled job is no news, because its owner did that.
+std::optional<Event::Kind> ending_event(JobState state) {
   switch (state) {
-    case JobState::Completed: return "completed";
+    case JobState::Completed:
+      return Event::Kind::Completed;
     case JobState::Failed:
-    case JobState::NodeFailed: return "failed";
-    case JobState::TimedOut: return "timed_out";
-    case JobState::OutOfMemory: return "out_of_memory";
-    case JobState::Preempted: return "preempted";
-    case JobState::Gone: return "ended";
-    default: return "";
+    case JobState::NodeFailed:
+      return Event::Kind::Failed;
+    case JobState::TimedOut:
+      return Event::Kind::TimedOut;
+    case JobState::OutOfMemory:
+      return Event::Kind::OutOfMemory;
+    case JobState::Preempted:
+      return Event::Kind::Preempted;
+    case JobState::Gone:
+      return Event::Kind::Ended;
+    default:
+      return std::nullopt;
   }
 }
 
-// The last tenth of its time, and at most the last quarter of an hour. Very short jobs are left in peace.
-bool near_limit(const Job& job) {
-  return job.elapsed_s && job.limit_s.value_or(0) >= 2 * kMinute &&
-         *job.limit_s - *job.elapsed_s <= std::clamp(*job.limit_s / 10, kMinute, 15 * kMinute);
-}
-
-// An unknown value, or a pause in measuring, breaks the run.
-Int track_idle(TrackedJob& tracked, const Job& job, const Watch& watch) {
-  std::map<std::string, std::pair<Int, Int>> runs;
-  Int idle = 0;
-  for (const auto& card : job.gpus) {
-    if (job.state != JobState::Running || !card.util || *card.util >= watch.idle_percent) continue;
-    const std::string key = fill("{}/{}", card.node, card.index);
-    const auto old = tracked.idle.find(key);
-    const bool unbroken =
-        old != tracked.idle.end() && card.measured_at - old->second.second <= std::max(kSleep, 3 * watch.interval);
-    runs[key] = {unbroken ? old->second.first : card.measured_at, card.measured_at};
-    idle += card.measured_at - runs[key].first >= watch.idle_seconds ? 1 : 0;
+std::optional<Event::Kind> array_ending_event(const std::map<JobState, int64_t>& counts) {
+  for (const auto& [state, count] : counts) {
+    const auto kind = ending_event(state);
+    if (kind && kind != Event::Kind::Completed && kind != Event::Kind::Ended) {
+      return Event::Kind::Failed;
+    }
   }
-  tracked.idle = std::move(runs);
-  return idle;
+  if (counts.contains(JobState::Gone)) return Event::Kind::Ended;
+  if (counts.contains(JobState::Completed)) return Event::Kind::Completed;
+  return std::nullopt;
 }
 
-class Tracker {
+// The last tenth of its time, and at most the last quarter of an hour. Very short jobs are left in
+// peace.
+bool is_near_limit(const Job& job) {
+  if (!job.elapsed || job.limit.value_or(0s) < 2min) return false;
+  const seconds margin = std::clamp<seconds>(*job.limit / 10, 1min, 15min);
+  return *job.limit - *job.elapsed <= margin;
+}
+
+// Returns how many cards have been idle for long. An unknown value, or a pause in measuring, breaks
+// a card's run.
+int64_t track_idle_cards(TrackedJob& tracked, const Job& job, const TrackingRules& rules) {
+  std::map<std::string, IdleRun> runs;
+  int64_t idle_cards = 0;
+  for (const Card& card : job.gpus) {
+    if (job.state != JobState::Running || !card.util || *card.util >= rules.idle_percent) continue;
+    const std::string key = fmt::format("{}/{}", card.node, card.index);
+    IdleRun run{.first = card.measured_at, .latest = card.measured_at};
+    const IdleRun* earlier = find_value(tracked.idle_runs, key);
+    if (earlier != nullptr && card.measured_at - earlier->latest <= longest_pause(rules)) {
+      run.first = earlier->first;
+    }
+    if (run.latest - run.first >= rules.idle_time) {
+      ++idle_cards;
+    }
+    runs[key] = run;
+  }
+  tracked.idle_runs = std::move(runs);
+  return idle_cards;
+}
+
+class JobTracker {
  public:
-  Tracker(JobMemory& memory, const Snapshot& snapshot, const Watch& watch)
-      : memory_(memory), snapshot_(snapshot), watch_(watch) {}
+  JobTracker(JobMemory& memory, const Snapshot& snapshot, const TrackingRules& rules)
+      : memory_(memory), snapshot_(snapshot), rules_(rules) {}
 
   std::vector<Event> run() {
-    std::set<View> seen;
-    for (const auto& job : snapshot_.jobs) {
-      if (!is_over(job.state)) unfinished_arrays_.emplace(job.array_id());
-      if (contains(job.id, "[") && !is_over(job.state)) continue;
+    std::set<std::string_view> seen;
+    for (const Job& job : snapshot_.jobs) {
+      if (!is_over(job.state)) {
+        unfinished_arrays_.emplace(job.array_id());
+        // Its id changes each time that a task starts.
+        if (job.is_task_range()) continue;
+      }
       seen.insert(job.id);
-      see(job);
+      note_present(job);
     }
     for (auto& [id, tracked] : memory_.jobs) {
-      if (!seen.contains(id) && !is_over(tracked.job.state)) miss(tracked);
+      if (!seen.contains(id) && !is_over(tracked.job.state)) {
+        note_missing(tracked);
+      }
     }
     tell_endings();
     std::erase_if(memory_.jobs, [&](const auto& entry) {
-      return entry.second.end_told && entry.second.job.end.value_or(0) < snapshot_.now - kDay;
+      return entry.second.end_told && ended_over_a_day_ago(entry.second.job);
     });
     return std::move(events_);
   }
 
  private:
-  void see(const Job& job) {
+  bool ended_over_a_day_ago(const Job& job) const {
+    return job.end.value_or(sys_seconds()) < snapshot_.now - 24h;
+  }
+
+  // It ended before we began to watch, or long before we last did.
+  bool is_old_news(const Job& job) const {
+    if (!is_over(job.state)) return false;
+    if (!memory_.since) return true;
+    return job.end.value_or(sys_seconds()) <
+           std::max<sys_seconds>(*memory_.since, memory_.updated - 24h);
+  }
+
+  void note_present(const Job& job) {
     const bool is_new = !memory_.jobs.contains(job.id);
-    const bool old_news = is_over(job.state) &&
-                          (!memory_.since || job.end.value_or(0) < std::max(*memory_.since, memory_.updated - kDay));
-    if (is_new && old_news && job.end.value_or(0) < snapshot_.now - kDay) return;
+    const bool old_news = is_old_news(job);
+    if (is_new && old_news && ended_over_a_day_ago(job)) return;
+
     TrackedJob& tracked = memory_.jobs[job.id];
-    const JobState before = is_new ? JobState::Pending : tracked.job.state;
-    if (is_over(before) && !is_over(job.state)) tracked = {};
-    if (is_new && old_news) tracked.end_told = true;
-    if (is_over(job.state) && !is_over(before) && !old_news) memory_.wants_accounting = true;
+    const JobState previous = is_new ? JobState::Pending : tracked.job.state;
+    if (is_over(previous) && !is_over(job.state)) {
+      tracked = {};
+    }
+    if (is_new && old_news) {
+      tracked.end_told = true;
+    }
+    if (is_over(job.state) && !is_over(previous) && !old_news) {
+      memory_.wants_accounting = true;
+    }
 
-    const Int idle = track_idle(tracked, job, watch_);
-    // COMPLETING also comes between a run and its requeue; remembering it would hide that step.
-    const JobState kept = job.state == JobState::Completing && !is_over(before) ? before : job.state;
+    const int64_t idle_cards = track_idle_cards(tracked, job, rules_);
     tracked.job = job;
-    tracked.job.state = kept;
-    tracked.job.idle_gpus = idle;
+    tracked.job.idle_gpus = idle_cards;
     tracked.missing_since.reset();
-    if (job.array_id().empty()) tell_transition(before, tracked);
+    // A job also cleans up between a run and its requeue, and remembering that would hide the step.
+    if (job.state == JobState::Completing && !is_over(previous)) {
+      tracked.job.state = previous;
+    }
+
+    if (!job.is_array_task()) {
+      tell_transition(previous, tracked);
+    }
     if (job.state != JobState::Running) return;
-    if (near_limit(job)) tell_once(tracked, &TrackedJob::limit_told, "near_limit");
-    if (idle > 0) tell_once(tracked, &TrackedJob::idle_told, "idle_gpus");
+    if (is_near_limit(job)) {
+      tell_once(tracked, &TrackedJob::limit_told, Event::Kind::NearLimit);
+    }
+    if (idle_cards > 0) {
+      tell_once(tracked, &TrackedJob::idle_told, Event::Kind::IdleGpus);
+    }
   }
 
-  void tell_transition(JobState before, TrackedJob& tracked) {
+  void tell_transition(JobState previous, TrackedJob& tracked) {
     const Job& job = tracked.job;
-    if (job.state == JobState::Running && before != JobState::Running && before != JobState::Suspended)
-      events_.push_back({"started", job});
-    if (before != JobState::Running || (job.state != JobState::Pending && job.state != JobState::Suspended)) return;
-    const Partition* partition = named(snapshot_.partitions, cs::before(job.partition, ','));
-    const bool preempted = partition != nullptr && partition->preempts;
-    if (preempted || job.state == JobState::Pending) events_.push_back({preempted ? "preempted" : "requeued", job});
-    if (job.state == JobState::Pending) tracked.limit_told = tracked.idle_told = false;
+    if (previous != JobState::Running) {
+      if (job.state == JobState::Running && previous != JobState::Suspended) {
+        events_.push_back({.kind = Event::Kind::Started, .job = job});
+      }
+      return;
+    }
+    if (job.state != JobState::Pending && job.state != JobState::Suspended) return;
+
+    const Partition* partition = find_by_name(snapshot_.partitions, before(job.partition, ','));
+    if (partition != nullptr && partition->preemptible) {
+      events_.push_back({.kind = Event::Kind::Preempted, .job = job});
+    } else if (job.state == JobState::Pending) {
+      events_.push_back({.kind = Event::Kind::Requeued, .job = job});
+    }
+    if (job.state == JobState::Pending) {
+      tracked.limit_told = false;
+      tracked.idle_told = false;
+    }
   }
 
-  // Once a job, and once for a whole array.
-  void tell_once(TrackedJob& tracked, bool TrackedJob::*told, View kind) {
+  // Once for a job, and once for a whole array.
+  void tell_once(TrackedJob& tracked, bool TrackedJob::*told, Event::Kind kind) {
     if (tracked.*told) return;
-    const View array = tracked.job.array_id();
-    const bool sibling_told = !array.empty() && any(memory_.jobs, [&](const auto& entry) {
-      return entry.second.*told && entry.second.job.array_id() == array;
-    });
+    const auto is_sibling_that_was_told = [&](const auto& entry) {
+      return entry.second.*told && entry.second.job.array_id() == tracked.job.array_id();
+    };
+    const bool array_was_told =
+        tracked.job.is_array_task() && std::ranges::any_of(memory_.jobs, is_sibling_that_was_told);
     tracked.*told = true;
-    if (!sibling_told) events_.push_back({std::string(kind), tracked.job});
+    if (!array_was_told) {
+      events_.push_back({.kind = kind, .job = tracked.job});
+    }
   }
 
-  void miss(TrackedJob& tracked) {
+  void note_missing(TrackedJob& tracked) {
     // The accounting lags a little, so the read that first misses a job is not the last word.
-    if (snapshot_.site.accounting &&
-        !(tracked.missing_since && (watch_.accounting_asked || snapshot_.now - *tracked.missing_since > kSleep))) {
-      tracked.missing_since = tracked.missing_since.value_or(snapshot_.now);
+    const bool waited_enough =
+        tracked.missing_since &&
+        (rules_.accounting_asked || snapshot_.now - *tracked.missing_since > kLongestPause);
+    const sys_seconds missing_since = tracked.missing_since.value_or(snapshot_.now);
+    if (snapshot_.site.keeps_accounting && !waited_enough) {
+      tracked.missing_since = missing_since;
       memory_.wants_accounting = true;
       unfinished_arrays_.emplace(tracked.job.array_id());
       return;
     }
     tracked.job.state = JobState::Gone;
-    tracked.job.end = tracked.missing_since.value_or(snapshot_.now);
-    tracked.job.elapsed_s.reset();
+    tracked.job.end = missing_since;
+    tracked.job.elapsed.reset();
     tracked.job.exit_code.reset();
   }
 
   void tell_endings() {
-    std::map<std::string, Event, std::less<>> arrays;
+    std::map<std::string, Event, std::less<>> ended_arrays;
     for (auto& [id, tracked] : memory_.jobs) {
       const Job& job = tracked.job;
-      if (!is_over(job.state) || tracked.end_told ||
-          (!job.array_id().empty() && unfinished_arrays_.contains(job.array_id())))
-        continue;
+      if (!is_over(job.state) || tracked.end_told) continue;
+      if (job.is_array_task() && unfinished_arrays_.contains(job.array_id())) continue;
+
       tracked.end_told = true;
-      if (!job.array_id().empty()) {
-        arrays.emplace(job.array_id(), Event{"", job});
-      } else if (!ending(job.state).empty()) {
-        events_.push_back({std::string(ending(job.state)), job});
+      if (job.is_array_task()) {
+        ended_arrays.emplace(job.array_id(), Event{.job = job});
+      } else if (const auto kind = ending_event(job.state)) {
+        events_.push_back({.kind = *kind, .job = job});
       }
     }
+
     for (const auto& [id, tracked] : memory_.jobs) {
-      if (const auto found = arrays.find(tracked.job.array_id()); found != arrays.end())
-        found->second.counts[tracked.job.state] += tracked.job.tasks;
+      if (Event* event = find_value(ended_arrays, tracked.job.array_id())) {
+        event->counts[tracked.job.state] += tracked.job.tasks;
+      }
     }
-    for (auto& [id, event] : arrays) {
-      const bool failed = any(event.counts, [](const auto& count) {
-        return !one_of(ending(count.first), {"completed", "ended", ""});
-      });
-      event.kind = failed                                       ? "failed"
-                   : event.counts.contains(JobState::Gone)      ? "ended"
-                   : event.counts.contains(JobState::Completed) ? "completed"
-                                                                : "";
-      event.job.id = id;
-      if (!event.kind.empty()) events_.push_back(std::move(event));
+    for (auto& [id, event] : ended_arrays) {
+      if (const auto kind = array_ending_event(event.counts)) {
+        event.kind = *kind;
+        event.job.id = id;
+        events_.push_back(std::move(event));
+      }
     }
   }
 
   JobMemory& memory_;
   const Snapshot& snapshot_;
-  const Watch& watch_;
+  const TrackingRules& rules_;
   std::set<std::string, std::less<>> unfinished_arrays_;
   std::vector<Event> events_;
 };
 
 }  // namespace
 
-std::vector<Event> track(JobMemory& memory, const Snapshot& snapshot, const Watch& watch) {
-  if (watch.accounting_asked) memory.wants_accounting = false;
-  std::vector<Event> events = Tracker(memory, snapshot, watch).run();
-  const bool slept = snapshot.now - memory.updated > std::max(kSleep, 3 * watch.interval);
+std::string_view event_name(Event::Kind kind) {
+  switch (kind) {
+    case Event::Kind::Started:
+      return "started";
+    case Event::Kind::Completed:
+      return "completed";
+    case Event::Kind::Failed:
+      return "failed";
+    case Event::Kind::OutOfMemory:
+      return "out_of_memory";
+    case Event::Kind::TimedOut:
+      return "timed_out";
+    case Event::Kind::Preempted:
+      return "preempted";
+    case Event::Kind::Requeued:
+      return "requeued";
+    case Event::Kind::Ended:
+      return "ended";
+    case Event::Kind::NearLimit:
+      return "near_limit";
+    case Event::Kind::IdleGpus:
+      return "idle_gpus";
+    case Event::Kind::Fits:
+      return "fits";
+    case Event::Kind::Summary:
+      return "summary";
+  }
+  return "";
+}
+
+std::vector<Event> track_jobs(JobMemory& memory, const Snapshot& snapshot,
+                              const TrackingRules& rules) {
+  if (rules.accounting_asked) {
+    memory.wants_accounting = false;
+  }
+  std::vector<Event> events = JobTracker(memory, snapshot, rules).run();
+
+  const bool slept = snapshot.now - memory.updated > longest_pause(rules);
   memory.updated = snapshot.now;
   if (!memory.since) {
     memory.since = snapshot.now;
     return {};
   }
-  if (events.size() > (slept ? 1 : kMostAtOnce)) return {Event{"summary", {}, {}, std::move(events)}};
+
+  const size_t most = slept ? 1 : kMostEventsAtOnce;
+  if (events.size() > most) {
+    return {Event{.kind = Event::Kind::Summary, .parts = std::move(events)}};
+  }
   return events;
 }
 
-bool track_fit(JobMemory& memory, View request, bool fits, Int now, Int interval) {
-  if (memory.fit_request != request) {
-    memory.fit_request = request;
-    memory.fit_armed = !fits;
-    memory.unfit_since.reset();
+bool track_fit(WatchedFit& watched, std::string_view request, bool fits, sys_seconds now,
+               seconds interval) {
+  if (watched.request != request) {
+    watched = {.request = std::string(request), .armed = !fits};
     return false;
   }
   if (fits) {
-    memory.unfit_since.reset();
-    return std::exchange(memory.fit_armed, false);
+    watched.unfit_since.reset();
+    return std::exchange(watched.armed, false);
   }
-  if (memory.unfit_since && now - *memory.unfit_since >= 3 * interval) memory.fit_armed = true;
-  memory.unfit_since = memory.unfit_since.value_or(now);
+  if (!watched.unfit_since) {
+    watched.unfit_since = now;
+  } else if (now - *watched.unfit_since >= 3 * interval) {
+    watched.armed = true;
+  }
   return false;
 }
 
-void recall(const JobMemory& memory, Snapshot& snapshot) {
-  std::set<std::string, std::less<>> present;
-  for (auto& job : snapshot.jobs) {
+void add_remembered_jobs(const JobMemory& memory, Snapshot& snapshot) {
+  std::set<std::string> present;
+  for (Job& job : snapshot.jobs) {
     present.insert(job.id);
-    const auto found = memory.jobs.find(job.id);
-    if (found != memory.jobs.end() && !job.gpus.empty()) job.idle_gpus = found->second.job.idle_gpus;
+    const TrackedJob* tracked = find_value(memory.jobs, job.id);
+    if (tracked != nullptr && !job.gpus.empty()) {
+      job.idle_gpus = tracked->job.idle_gpus;
+    }
   }
   for (const auto& [id, tracked] : memory.jobs) {
-    if (is_over(tracked.job.state) && !present.contains(id)) snapshot.jobs.push_back(tracked.job);
+    if (is_over(tracked.job.state) && !present.contains(id)) {
+      snapshot.jobs.push_back(tracked.job);
+    }
   }
 }
 

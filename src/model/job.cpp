@@ -1,49 +1,84 @@
 #include "cluster_status/model/job.h"
 
+#include <algorithm>
 #include <array>
 
-#include "cluster_status/text/format.h"
+#include <fmt/format.h>
+
 #include "cluster_status/text/lists.h"
 
 namespace cs {
 namespace {
 
-constexpr std::array<View, 13> kStateNames{"PENDING",   "CONFIGURING", "RUNNING",   "SUSPENDED", "COMPLETING",
-                                           "COMPLETED", "FAILED",      "CANCELLED", "TIMEOUT",   "OUT_OF_MEMORY",
-                                           "PREEMPTED", "NODE_FAIL",   "ENDED"};
+struct StateName {
+  JobState state;
+  std::string_view name;
+};
+
+// These are released, and stored in users' history files.
+constexpr auto kStateNames = std::to_array<StateName>({
+    {JobState::Pending, "PENDING"},
+    {JobState::Configuring, "CONFIGURING"},
+    {JobState::Running, "RUNNING"},
+    {JobState::Suspended, "SUSPENDED"},
+    {JobState::Completing, "COMPLETING"},
+    {JobState::Completed, "COMPLETED"},
+    {JobState::Failed, "FAILED"},
+    {JobState::Cancelled, "CANCELLED"},
+    {JobState::TimedOut, "TIMEOUT"},
+    {JobState::OutOfMemory, "OUT_OF_MEMORY"},
+    {JobState::Preempted, "PREEMPTED"},
+    {JobState::NodeFailed, "NODE_FAIL"},
+    {JobState::Gone, "ENDED"},
+    {JobState::Requeued, "REQUEUED"},
+});
 
 }  // namespace
 
-View state_name(JobState state) { return kStateNames.at(static_cast<size_t>(state)); }
+std::string_view state_name(JobState state) {
+  return std::ranges::find(kStateNames, state, &StateName::state)->name;
+}
 
-std::optional<JobState> state_named(View name) {
-  for (size_t i = 0; i < kStateNames.size(); ++i) {
-    if (kStateNames[i] == name) return static_cast<JobState>(i);
-  }
-  return std::nullopt;
+std::optional<JobState> state_named(std::string_view name) {
+  const StateName* entry = find_by_name(kStateNames, name);
+  if (entry == nullptr) return std::nullopt;
+  return entry->state;
 }
 
 bool never_starts(WaitCause cause) {
-  return has(std::array{WaitCause::DeadDependency, WaitCause::TooLong, WaitCause::TooLarge, WaitCause::Invalid}, cause);
+  return is_one_of(cause, {WaitCause::DeadDependency, WaitCause::TooLong, WaitCause::TooLarge,
+                           WaitCause::Invalid});
 }
 
-std::optional<Int> Job::amount(View resource) const {
-  const auto found = resources.find(resource);
-  return found == resources.end() ? std::nullopt : std::optional(found->second);
+std::string_view Job::array_id() const {
+  return is_array_task() ? before(id, '_') : std::string_view();
 }
 
 std::optional<double> gpu_hours(const Job& job) {
-  const auto gpus = job.amount("gpu");
-  if (!gpus || !job.elapsed_s) return std::nullopt;
-  return static_cast<double>(*gpus) * static_cast<double>(*job.elapsed_s) / 3600;
+  const auto gpus = job.amount(resource::kGpu);
+  if (!gpus || !job.elapsed) return std::nullopt;
+  return static_cast<double>(*gpus) * static_cast<double>(job.elapsed->count()) / 3600;
 }
 
-Strings task_ids(const Job& job) {
-  const size_t open = job.id.find('[');
-  if (open == npos) return {job.id};
-  Strings ids;
-  for (const Int task : expand_range(before(View(job.id).substr(open + 1), ']'), 200'000))
-    ids.push_back(fill("{}_{}", job.array_id(), task));
+std::optional<seconds> time_left(const Job& job) {
+  if (!job.elapsed || job.limit.value_or(0s) <= 0s) return std::nullopt;
+  return std::max(0s, *job.limit - *job.elapsed);
+}
+
+std::optional<sys_seconds> start_estimate(const Job& job) {
+  if (job.state != JobState::Pending || never_starts(job.cause)) return std::nullopt;
+  return job.start;
+}
+
+std::vector<std::string> task_ids(const Job& job) {
+  constexpr size_t kMostTasks = 200'000;
+  if (!job.is_task_range()) return {job.id};
+  std::string_view ranges = job.id;
+  take_until(ranges, '[');
+  std::vector<std::string> ids;
+  for (const int64_t task : expand_range(before(ranges, ']'), kMostTasks)) {
+    ids.push_back(fmt::format("{}_{}", job.array_id(), task));
+  }
   return ids;
 }
 

@@ -1,199 +1,230 @@
 #include "cluster_status/model/summary.h"
 
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
 #include "cluster_status/model/access.h"
-#include "cluster_status/text/format.h"
+#include "cluster_status/model/job.h"
+#include "cluster_status/model/resources.h"
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
 
 namespace cs {
 namespace {
 
-constexpr Int kMaintenanceNotice = 14 * kDay;
+constexpr days kMaintenanceNotice{14};
 
-void add_node(Capacity& capacity, const Node& node, const Availability& idle) {
-  capacity.idle += idle;
-  capacity.gpu_max_free_node = std::max(capacity.gpu_max_free_node, idle.available);
-  Int left = idle.available;
-  for (const auto& group : node.gpu_groups) {
-    TypeCount* type = named(capacity.types, group.type);
-    if (type == nullptr) type = &capacity.types.emplace_back(TypeCount{group.type, group.mig});
-    const Int available = std::min(left, group.total - group.used);
-    left -= available;
+void add_node_gpus(GpuCounts& counts, const Node& node, const Availability& idle) {
+  counts.idle += idle;
+  counts.gpu_max_free_node = std::max(counts.gpu_max_free_node, idle.available);
+
+  int64_t unassigned = idle.available;
+  for (const GpuGroup& group : node.gpu_groups) {
+    GpuTypeCount* type = find_by_name(counts.types, group.type);
+    if (type == nullptr) {
+      type = &counts.types.emplace_back(GpuTypeCount{.name = group.type, .mig = group.mig});
+    }
+    const int64_t available = std::min(unassigned, group.idle());
+    unassigned -= available;
     type->used += group.used;
     type->total += group.total;
     type->available += available;
-    capacity.gpu_used += group.used;
-    capacity.gpu_total += group.total;
+    counts.gpu_used += group.used;
+    counts.gpu_total += group.total;
   }
 }
 
-// More cards, or else the cause that comes latest: what the most welcoming partition says.
-bool better(const Availability& a, const Availability& b) {
-  return a.available != b.available ? a.available > b.available : a.blocked < b.blocked;
+void add_node_in_service(PartitionSummary& summary, const Node& node, const Availability& idle) {
+  summary.nodes.push_back({.node = &node, .available = idle.available});
+  add_node_gpus(summary, node, idle);
+  if (!node.busy) {
+    ++summary.idle_nodes;
+  }
+  summary.cpu_used += node.cpu_used;
+  summary.cpu_total += node.cpu_total;
+  summary.mem_used += node.mem_used();
+  summary.mem_total += node.mem_total;
 }
 
-std::string model_of(const PartitionSummary& partition, View labels) {
-  for (const auto& label : split_list(labels, ';')) {
-    View text = label;
-    if (trim(take(text, '=')) == partition.name && !trim(text).empty()) return std::string(trim(text));
+// More cards, or else the cause that applies latest.
+bool is_more_welcoming(const Availability& a, const Availability& b) {
+  if (a.available != b.available) return a.available > b.available;
+  return a.blocked < b.blocked;
+}
+
+// The user's label, else the names that were measured, else the scheduler's types.
+std::string model_of(const PartitionSummary& summary, std::string_view labels) {
+  for (const std::string& entry : split_list(labels, ';')) {
+    std::string_view label = entry;
+    const std::string_view partition = trim(take_until(label, '='));
+    if (partition == summary.name && !trim(label).empty()) return std::string(trim(label));
   }
-  Strings measured;
-  Strings types;
-  for (const auto& entry : partition.nodes) {
-    for (const auto& card : entry.node->gpus) {
-      if (!card.name.empty()) add_unique(measured, card.name);
+
+  std::vector<std::string> measured;
+  std::vector<std::string> types;
+  for (const NodeSummary& entry : summary.nodes) {
+    for (const Card& card : entry.node->gpus) {
+      if (!card.name.empty()) {
+        add_unique(measured, card.name);
+      }
     }
-    for (const auto& group : entry.node->gpu_groups) {
-      if (!group.type.empty()) add_unique(types, group.type);
+    for (const GpuGroup& group : entry.node->gpu_groups) {
+      if (!group.type.empty()) {
+        add_unique(types, group.type);
+      }
     }
   }
   return join(measured.empty() ? types : measured, ", ");
 }
 
-std::optional<GpuLimit> tightest_limit(const Snapshot& snapshot, const PartitionSummary& summary,
-                                       const Ticket& ticket) {
+std::optional<GpuLimit> tightest_gpu_limit(const Snapshot& snapshot,
+                                           const PartitionSummary& summary,
+                                           const AccountChoice& choice) {
   std::optional<GpuLimit> tightest;
-  for (const Limit* limit : limits_for(snapshot, *summary.partition, ticket)) {
-    const bool only_type = summary.types.size() == 1 && limit->resource == "gpu:" + summary.types[0].name;
-    if (limit->kind > Limit::Kind::PerJob || (limit->resource != "gpu" && !only_type)) continue;
-    const Int left = std::max<Int>(0, limit->cap - limit->used);
-    if (left < (tightest ? tightest->left : summary.idle.available))
-      tightest = GpuLimit{limit->cap, left, limit->holder};
+  int64_t obtainable = summary.idle.available;
+  for (const Limit* limit : limits_for(snapshot, *summary.partition, choice)) {
+    const bool caps_a_count = limit->is_shared() || limit->scope == Limit::Scope::PerJob;
+    const bool caps_the_only_type =
+        summary.types.size() == 1 && limit->resource == typed_gpu_resource(summary.types[0].name);
+    const bool caps_all_gpus = limit->resource == resource::kGpu || caps_the_only_type;
+    if (caps_a_count && caps_all_gpus && limit->left() < obtainable) {
+      obtainable = limit->left();
+      tightest = GpuLimit{.cap = limit->cap, .left = limit->left(), .holder = limit->holder};
+    }
   }
   return tightest;
 }
 
-bool says_more(const Job& a, const Job& b) {
-  if (!is_over(a.state)) return never_starts(a.cause) && !never_starts(b.cause);
-  const auto rank = [](const Job& job) {
-    return std::pair(job.state != JobState::Completed && job.state != JobState::Cancelled, job.end);
-  };
-  return rank(a) > rank(b);
-}
+class Summarizer {
+ public:
+  Summarizer(const Snapshot& snapshot, const Selection& selection)
+      : snapshot_(snapshot), selection_(selection) {}
 
-template <class Test>
-std::vector<JobRow> rows_of(const std::vector<Job>& jobs, Test belongs) {
-  std::vector<JobRow> rows;
-  std::map<View, size_t> arrays;
-  for (const auto& job : jobs) {
-    if (!belongs(job)) continue;
-    const View array = job.array_id();
-    if (array.empty() || arrays.emplace(array, rows.size()).second) {
-      rows.push_back({&job, array.empty() ? job.id : std::string(array), {}, gpu_hours(job)});
-      continue;
+  Summary run() {
+    choose_partitions();
+    for (const Node& node : snapshot_.nodes) {
+      count_node(node);
     }
-    JobRow& row = rows[arrays[array]];
-    if (says_more(job, *row.job)) row.job = &job;
-    if (const auto hours = gpu_hours(job)) row.gpu_hours = row.gpu_hours.value_or(0) + *hours;
-  }
-  for (const auto& job : jobs) {
-    if (const auto found = arrays.find(job.array_id()); found != arrays.end())
-      rows[found->second].counts[job.state] += job.tasks;
-  }
-  return rows;
-}
-
-void add_jobs(Summary& summary, const Snapshot& snapshot) {
-  for (const auto& job : snapshot.jobs) {
-    if (job.state == JobState::Running) summary.running.push_back(&job);
-  }
-  summary.waiting = rows_of(
-      snapshot.jobs, [](const Job& job) { return job.state < JobState::Completing && job.state != JobState::Running; });
-  summary.ended = rows_of(snapshot.jobs, [&](const Job& job) {
-    return job.state >= JobState::Completing && job.end.value_or(snapshot.now) > snapshot.now - kDay;
-  });
-  std::stable_sort(summary.ended.begin(), summary.ended.end(),
-                   [](const JobRow& a, const JobRow& b) { return a.job->end > b.job->end; });
-}
-
-// One entry a partition of the snapshot; those not shown have no `partition`.
-std::vector<PartitionSummary> choose(const Snapshot& snapshot, const Selection& selection) {
-  std::vector<PartitionSummary> all(snapshot.partitions.size());
-  for (const auto& node : snapshot.nodes) {
-    for (const size_t index : node.partitions) {
-      all[index].has_gpus = all[index].has_gpus || !node.gpu_groups.empty();
-      all[index].mig = all[index].mig || any(node.gpu_groups, [](const GpuGroup& group) { return group.mig; });
+    std::ranges::stable_sort(summary_.maintenance, {}, &Reservation::start);
+    note_missing_partitions();
+    for (Entry& entry : entries_) {
+      if (entry.shown) {
+        finish_partition(entry);
+      }
     }
+    summary_.jobs = group_jobs(snapshot_);
+    return std::move(summary_);
   }
-  for (size_t i = 0; i < all.size(); ++i) {
-    all[i].name = snapshot.partitions[i].name;
-    if ((selection.partitions.empty() || has(selection.partitions, all[i].name)) &&
-        (all[i].has_gpus || !selection.gpu_only))
-      all[i].partition = &snapshot.partitions[i];
-  }
-  return all;
-}
 
-void count_nodes(Summary& summary, std::vector<PartitionSummary>& all, const Snapshot& snapshot,
-                 const std::vector<Admission>& admissions) {
-  Int untold = 0;
-  for (const auto& node : snapshot.nodes) {
-    std::optional<Availability> best;
+ private:
+  struct Entry {
+    PartitionSummary summary;
+    Admission admission;
     bool shown = false;
+  };
+
+  void choose_partitions() {
+    entries_.resize(snapshot_.partitions.size());
+    for (const Node& node : snapshot_.nodes) {
+      for (const size_t index : node.partitions) {
+        PartitionSummary& summary = entries_[index].summary;
+        summary.has_gpus = summary.has_gpus || node.has_gpus();
+        summary.mig = summary.mig || node.has_mig_slices();
+      }
+    }
+    for (size_t i = 0; i < entries_.size(); ++i) {
+      const Partition& partition = snapshot_.partitions[i];
+      Entry& entry = entries_[i];
+      entry.summary.partition = &partition;
+      entry.summary.name = partition.name;
+      entry.admission = admit(snapshot_, partition);
+      const bool selected =
+          selection_.partitions.empty() || contains(selection_.partitions, partition.name);
+      entry.shown = selected && (entry.summary.has_gpus || !selection_.gpu_only);
+    }
+  }
+
+  void count_node(const Node& node) {
+    bool shown = false;
+    std::optional<Availability> best;
     for (const size_t index : node.partitions) {
-      PartitionSummary& partition = all[index];
-      if (partition.partition == nullptr) continue;
+      Entry& entry = entries_[index];
+      if (!entry.shown) continue;
       shown = true;
-      partition.nodes.push_back({&node, 0});
       if (!node.in_service) {
-        ++partition.down_nodes;
+        entry.summary.nodes.push_back({.node = &node});
+        ++entry.summary.down_nodes;
         continue;
       }
-      const Availability idle = availability(snapshot, node, *partition.partition, !admissions[index].tickets.empty());
-      if (!best || better(idle, *best)) best = idle;
-      partition.nodes.back().available = idle.available;
-      add_node(partition, node, idle);
-      partition.idle_nodes += node.busy ? 0 : 1;
-      partition.cpu_used += node.cpu_used;
-      partition.cpu_total += node.cpu_total;
-      partition.mem_used += node.mem_used();
-      partition.mem_total += node.mem_total;
+      const Availability idle =
+          availability_on(snapshot_, node, *entry.summary.partition, entry.admission.is_granted());
+      add_node_in_service(entry.summary, node, idle);
+      if (!best || is_more_welcoming(idle, *best)) {
+        best = idle;
+      }
     }
-    if (best) add_node(summary, node, *best);
-    untold += best && node.use_unknown ? 1 : 0;
-    for (const size_t index : node.reservations) {
-      const Reservation* reservation = &snapshot.reservations[index];
-      const bool near = reservation->end > snapshot.now && reservation->start < snapshot.now + kMaintenanceNotice;
-      if (shown && reservation->maintenance && near && !has(summary.maintenance, reservation))
-        summary.maintenance.push_back(reservation);
+
+    if (best) {
+      add_node_gpus(summary_, node, *best);
+    }
+    if (best && node.gpu_use_unknown) {
+      ++summary_.nodes_of_unknown_use;
+    }
+    if (shown) {
+      note_maintenance(node);
     }
   }
-  if (untold > 0)
-    summary.warnings.push_back(fill("Slurm does not say how many GPUs are in use on {} busy node{}; they count as used",
-                                    untold, untold == 1 ? "" : "s"));
-}
+
+  void note_maintenance(const Node& node) {
+    for (const size_t index : node.reservations) {
+      const Reservation* reservation = &snapshot_.reservations[index];
+      const bool is_near = reservation->end > snapshot_.now &&
+                           reservation->start < snapshot_.now + kMaintenanceNotice;
+      if (reservation->maintenance && is_near && !contains(summary_.maintenance, reservation)) {
+        summary_.maintenance.push_back(reservation);
+      }
+    }
+  }
+
+  void note_missing_partitions() {
+    // Without any partition, the cluster has not been read.
+    if (entries_.empty()) return;
+    for (const std::string& name : selection_.partitions) {
+      const auto found = std::ranges::find_if(
+          entries_, [&](const Entry& entry) { return entry.summary.name == name; });
+      if (found == entries_.end()) {
+        summary_.missing_partitions.push_back(
+            {.name = name, .cause = MissingPartition::Cause::NotOnCluster});
+      } else if (!found->shown) {
+        summary_.missing_partitions.push_back(
+            {.name = name, .cause = MissingPartition::Cause::HasNoGpus});
+      }
+    }
+  }
+
+  void finish_partition(Entry& entry) {
+    PartitionSummary& summary = entry.summary;
+    summary.model = model_of(summary, selection_.models);
+    summary.access_known = !entry.admission.doubtful;
+    if (entry.admission.is_granted()) {
+      summary.limit = tightest_gpu_limit(snapshot_, summary, entry.admission.choices.front());
+    }
+    summary_.partitions.push_back(std::move(summary));
+  }
+
+  const Snapshot& snapshot_;
+  const Selection& selection_;
+  /// One for each of the snapshot's partitions.
+  std::vector<Entry> entries_;
+  Summary summary_;
+};
 
 }  // namespace
 
 Summary summarize(const Snapshot& snapshot, const Selection& selection) {
-  Summary summary;
-  std::vector<PartitionSummary> all = choose(snapshot, selection);
-  std::vector<Admission> admissions;
-  for (const auto& partition : snapshot.partitions) admissions.push_back(admit(snapshot, partition));
-  count_nodes(summary, all, snapshot, admissions);
-  std::stable_sort(summary.maintenance.begin(), summary.maintenance.end(),
-                   [](const auto* a, const auto* b) { return a->start < b->start; });
-
-  for (const auto& name : selection.partitions) {
-    const PartitionSummary* partition = named(all, name);
-    if (partition == nullptr && !all.empty())
-      summary.warnings.push_back(fill("PARTITIONS names \"{}\", which the cluster does not show", name));
-    if (partition != nullptr && partition->partition == nullptr)
-      summary.warnings.push_back(fill("Partition {} has no GPUs; GPU_ONLY=0 shows it", name));
-  }
-  Strings doubtful;
-  for (size_t i = 0; i < all.size(); ++i) {
-    if (all[i].partition == nullptr) continue;
-    all[i].model = model_of(all[i], selection.models);
-    all[i].access_known = !admissions[i].doubtful;
-    if (admissions[i].doubtful) doubtful.push_back(all[i].name);
-    if (!admissions[i].tickets.empty()) all[i].limit = tightest_limit(snapshot, all[i], admissions[i].tickets[0]);
-    summary.partitions.push_back(std::move(all[i]));
-  }
-  if (!doubtful.empty())
-    summary.warnings.push_back("Your accounts and QOS are unknown, so you may not be allowed in: " +
-                               join(doubtful, ", "));
-  add_jobs(summary, snapshot);
-  return summary;
+  return Summarizer(snapshot, selection).run();
 }
 
 }  // namespace cs

@@ -13,19 +13,29 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
-#include <cstring>
+#include <utility>
 
+#include <fmt/format.h>
+
+#include "cluster_status/os/terminal.h"
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/strings.h"
 #include "descriptor.h"
 
 namespace cs::os {
 namespace {
 
+constexpr std::string_view kTemporaryMark = ".tmp";
+// Below this, reading is faster than mapping.
+constexpr size_t kSmallestMapped = kMebibyte / 2;
+
 std::optional<struct stat> status_of(const std::string& path) {
   struct stat status {};
-  return stat(path.c_str(), &status) == 0 ? std::optional(status) : std::nullopt;
+  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+  return status;
 }
 
-timespec modified(const struct stat& status) {
+timespec modification_time(const struct stat& status) {
 #ifdef __APPLE__
   return status.st_mtimespec;
 #else
@@ -33,115 +43,151 @@ timespec modified(const struct stat& status) {
 #endif
 }
 
-std::optional<std::string> read_rest(const Descriptor& file, size_t limit) {
-  if (file.fd < 0) return std::nullopt;
+int open_to_read(const std::string& path) { return open(path.c_str(), O_RDONLY | O_CLOEXEC); }
+
+std::optional<std::string> read_to_end(const Descriptor& file, size_t limit) {
+  if (!file.is_open()) return std::nullopt;
   std::string text;
   std::array<char, 16384> buffer;
-  for (;;) {
-    const ssize_t count = read(file.fd, buffer.data(), buffer.size());
-    if (count == 0) return text;
+  while (text.size() <= limit) {
+    const ssize_t count = read(file.get(), buffer.data(), buffer.size());
     if (count < 0) return std::nullopt;
+    if (count == 0) return text;
     text.append(buffer.data(), static_cast<size_t>(count));
-    if (text.size() > limit) {
-      errno = EFBIG;
-      return std::nullopt;
-    }
   }
+  errno = EFBIG;
+  return std::nullopt;
 }
 
-std::vector<std::string> list(const std::string& path, bool only_dirs) {
+// Some file systems do not say what an entry is.
+bool is_subdir(const std::string& folder, const dirent& entry) {
+  return entry.d_type == DT_DIR ||
+         (entry.d_type == DT_UNKNOWN && is_dir(folder + "/" + entry.d_name));
+}
+
+std::vector<std::string> list_entries(const std::string& path, bool only_subdirs) {
   std::vector<std::string> names;
   DIR* dir = opendir(path.c_str());
   if (dir == nullptr) return names;
   while (const dirent* entry = readdir(dir)) {
     const std::string_view name = entry->d_name;
     if (name == "." || name == "..") continue;
-    if (!only_dirs || entry->d_type == DT_DIR || (entry->d_type == DT_UNKNOWN && is_dir(path + "/" + entry->d_name)))
+    if (!only_subdirs || is_subdir(path, *entry)) {
       names.emplace_back(name);
+    }
   }
   closedir(dir);
-  std::sort(names.begin(), names.end());
+  std::ranges::sort(names);
   return names;
+}
+
+bool write_new_file(const std::string& path, std::initializer_list<std::string_view> parts,
+                    unsigned mode) {
+  Descriptor file(
+      open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, static_cast<mode_t>(mode)));
+  if (!file.is_open()) return false;
+  for (const std::string_view part : parts) {
+    if (!write_all(file.get(), part)) return false;
+  }
+  // NFS reports a full disk only on close.
+  return file.close();
 }
 
 }  // namespace
 
-Bytes::Bytes(std::string text) {
+SharedText SharedText::from(std::string text) {
   const auto kept = std::make_shared<const std::string>(std::move(text));
-  view = *kept;
-  owner = kept;
+  return {.view = *kept, .owner = kept};
 }
 
 std::optional<std::string> read_file(const std::string& path, size_t limit) {
-  return read_rest(Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC)), limit);
+  return read_to_end(Descriptor(open_to_read(path)), limit);
 }
 
-std::string read_record(const std::string& path) {
-  std::array<char, 1024> buffer;
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  return {buffer.data(),
-          static_cast<size_t>(std::max<ssize_t>(0, file.fd < 0 ? 0 : read(file.fd, buffer.data(), buffer.size())))};
-}
-
-std::string read_input() { return read_rest(Descriptor(dup(0)), kLargestFile).value_or(""); }
-
-std::optional<Bytes> map_file(const std::string& path, size_t limit) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+std::optional<SharedText> map_file(const std::string& path, size_t limit) {
+  const Descriptor file(open_to_read(path));
   struct stat status {};
-  if (file.fd < 0 || fstat(file.fd, &status) != 0) return std::nullopt;
+  if (!file.is_open() || fstat(file.get(), &status) != 0) return std::nullopt;
   const auto size = static_cast<size_t>(status.st_size);
   if (size > limit) {
     errno = EFBIG;
     return std::nullopt;
   }
-  void* start = size > size_t{1} << 19 ? mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.fd, 0) : MAP_FAILED;
-  if (start == MAP_FAILED) {
-    auto text = read_rest(file, limit);
-    return text ? std::optional(Bytes(std::move(*text))) : std::nullopt;
+
+  if (size > kSmallestMapped) {
+    void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
+    if (start != MAP_FAILED) {
+      const std::shared_ptr<void> mapping(start, [size](void* mapped) { munmap(mapped, size); });
+      return SharedText{.view = {static_cast<const char*>(start), size}, .owner = mapping};
+    }
   }
-  Bytes bytes;
-  bytes.view = {static_cast<const char*>(start), size};
-  bytes.owner = std::shared_ptr<void>(start, [size](void* mapped) { munmap(mapped, size); });
-  return bytes;
+  auto text = read_to_end(file, limit);
+  if (!text) return std::nullopt;
+  return SharedText::from(std::move(*text));
 }
 
-std::string replace_file(const std::string& path, std::initializer_list<std::string_view> parts, unsigned mode) {
-  const std::string temporary = path + ".tmp" + std::to_string(getpid());
-  unlink(temporary.c_str());
-  Descriptor file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, static_cast<mode_t>(mode)));
-  bool good = file.fd >= 0;
-  for (const auto part : parts) good = good && write_all(file.fd, part);
-  // NFS reports a full disk only on close.
-  if (good && file.close() && rename(temporary.c_str(), path.c_str()) == 0) return "";
-  std::string cause = last_error();
-  unlink(temporary.c_str());
-  return cause;
+std::string read_small_file(const std::string& path) {
+  const Descriptor file(open_to_read(path));
+  if (!file.is_open()) return "";
+  std::array<char, 1024> buffer;
+  const ssize_t count = read(file.get(), buffer.data(), buffer.size());
+  return {buffer.data(), static_cast<size_t>(std::max<ssize_t>(count, 0))};
 }
 
-std::string make_dirs(const std::string& path, unsigned mode) {
-  if (is_dir(path)) return "";
+std::string read_standard_input() {
+  return read_to_end(Descriptor(dup(STDIN_FILENO)), kLargestFile).value_or("");
+}
+
+std::error_code replace_file(const std::string& path, std::initializer_list<std::string_view> parts,
+                             unsigned mode) {
+  const std::string temporary = fmt::format("{}{}{}", path, kTemporaryMark, getpid());
+  unlink(temporary.c_str());
+  if (write_new_file(temporary, parts, mode) && std::rename(temporary.c_str(), path.c_str()) == 0) {
+    return {};
+  }
+  const std::error_code error = last_error();
+  unlink(temporary.c_str());
+  return error;
+}
+
+bool is_half_written(std::string_view name) { return contains(name, kTemporaryMark); }
+
+std::error_code make_dirs(const std::string& path, unsigned mode) {
+  if (is_dir(path)) return {};
   const size_t slash = path.rfind('/');
-  if (slash != std::string::npos && slash > 0) make_dirs(path.substr(0, slash), mode);
-  if (mkdir(path.c_str(), static_cast<mode_t>(mode)) == 0) return "";
-  const std::string cause = last_error();
-  return is_dir(path) ? "" : cause;
+  if (slash != std::string::npos && slash > 0) {
+    make_dirs(path.substr(0, slash), mode);
+  }
+  if (mkdir(path.c_str(), static_cast<mode_t>(mode)) == 0) return {};
+  // Another run may have made it just now.
+  const std::error_code error = last_error();
+  return is_dir(path) ? std::error_code() : error;
 }
 
-bool private_dir(const std::string& path) {
+bool make_private_dir(const std::string& path) {
   mkdir(path.c_str(), 0700);
   struct stat status {};
-  return lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
-         (status.st_mode & 022) == 0;
+  if (lstat(path.c_str(), &status) != 0) return false;
+  const bool others_can_write = (status.st_mode & (S_IWGRP | S_IWOTH)) != 0;
+  return S_ISDIR(status.st_mode) && status.st_uid == geteuid() && !others_can_write;
 }
 
 void remove_file(const std::string& path) { std::remove(path.c_str()); }
-std::vector<std::string> list_dir(const std::string& path) { return list(path, false); }
-std::vector<std::string> list_subdirs(const std::string& path) { return list(path, true); }
+
+std::vector<std::string> list_dir(const std::string& path) {
+  return list_entries(path, /*only_subdirs=*/false);
+}
+
+std::vector<std::string> list_subdirs(const std::string& path) {
+  return list_entries(path, /*only_subdirs=*/true);
+}
 
 std::vector<std::string> glob(const std::string& pattern) {
   glob_t found{};
   std::vector<std::string> paths;
-  if (::glob(pattern.c_str(), 0, nullptr, &found) == 0) paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  if (::glob(pattern.c_str(), 0, nullptr, &found) == 0) {
+    paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  }
   globfree(&found);
   return paths;
 }
@@ -153,24 +199,33 @@ bool is_dir(const std::string& path) {
   return status && S_ISDIR(status->st_mode);
 }
 
-bool is_program(const std::string& path) { return access(path.c_str(), X_OK) == 0 && !is_dir(path); }
-
-std::optional<std::int64_t> owner_of(const std::string& path) {
+bool is_regular_file(const std::string& path) {
   const auto status = status_of(path);
-  return status ? std::optional<std::int64_t>(status->st_uid) : std::nullopt;
+  return status && S_ISREG(status->st_mode);
 }
 
-std::optional<Millis> modified_ms(const std::string& path) {
+bool is_program(const std::string& path) {
+  return access(path.c_str(), X_OK) == 0 && !is_dir(path);
+}
+
+std::optional<int64_t> owner_of(const std::string& path) {
   const auto status = status_of(path);
   if (!status) return std::nullopt;
-  return Millis{modified(*status).tv_sec} * 1000 + modified(*status).tv_nsec / 1'000'000;
+  return status->st_uid;
+}
+
+std::optional<sys_milliseconds> modified_at(const std::string& path) {
+  const auto status = status_of(path);
+  if (!status) return std::nullopt;
+  const timespec time = modification_time(*status);
+  return from_unix(time.tv_sec) + milliseconds(time.tv_nsec / 1'000'000);
 }
 
 std::string file_stamp(const std::string& path) {
   const auto status = status_of(path);
   if (!status || !S_ISREG(status->st_mode)) return "";
-  return std::to_string(modified(*status).tv_sec) + "." + std::to_string(modified(*status).tv_nsec) + "/" +
-         std::to_string(status->st_size) + "/" + std::to_string(status->st_mode) + ";";
+  const timespec time = modification_time(*status);
+  return fmt::format("{}.{}/{}/{};", time.tv_sec, time.tv_nsec, status->st_size, status->st_mode);
 }
 
 bool socket_answers(const std::string& path) {
@@ -178,11 +233,15 @@ bool socket_answers(const std::string& path) {
   if (path.empty() || path.size() >= sizeof address.sun_path) return false;
   address.sun_family = AF_UNIX;
   path.copy(address.sun_path, path.size());
+
   const Descriptor client(socket(AF_UNIX, SOCK_STREAM, 0));
-  fcntl(client.fd, F_SETFL, O_NONBLOCK);
-  return connect(client.fd, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 || errno == EAGAIN;
+  fcntl(client.get(), F_SETFL, O_NONBLOCK);
+  const int result =
+      connect(client.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address);
+  // EAGAIN is a listener whose queue is full.
+  return result == 0 || errno == EAGAIN;
 }
 
-std::string last_error() { return std::strerror(errno); }
+std::error_code last_error() { return {errno, std::generic_category()}; }
 
 }  // namespace cs::os

@@ -1,22 +1,23 @@
 // From a capture to a report, wherever the capture came from.
+
 #pragma once
 
+#include <string_view>
+
+#include "cluster_status/model/report.h"
+#include "cluster_status/model/snapshot.h"
 #include "cluster_status/refresh/reading.h"
-#include "cluster_status/refresh/vpn.h"
+#include "cluster_status/scheduler/capture.h"
+#include "cluster_status/text/time.h"
 
 namespace cs::refresh {
 
-/// With the measured use that the settings ask for.
-Snapshot measured_snapshot(const slurm::Capture& capture, View user);
-/// Sets all but the failure, the VPN and the staleness.
-void fill_report(Reading& reading, const Settings& settings, Snapshot snapshot);
-Failure vpn_failure(const Vpn& vpn, const Settings& settings);
-/// The agents' values for these nodes, condensed. Over `socket` where that is not -1. Throws.
-std::string fetch_agents(const Settings& settings, const Snapshot& snapshot, int socket);
+/// The scheduler's snapshot, with the measured use that the capture has.
+Snapshot read_measured_snapshot(const Cluster& cluster, const scheduler::Capture& capture,
+                                std::string_view user = "");
 
-/// MOCK_DIR, or the demo.
-Reading read_mock(const Settings& settings, const Ask& ask);
-/// The files of mock/, built in.
-std::vector<std::pair<View, View>> demo_files();
+/// Sets all but the failure and the VPN's state.
+Report make_report(const Cluster& cluster, const scheduler::Capture& capture, Snapshot snapshot,
+                   sys_seconds now);
 
 }  // namespace cs::refresh

@@ -1,30 +1,72 @@
-// One folder a host. Each file is replaced whole, by rename; a damaged one counts as missing.
 #pragma once
 
+#include <optional>
+#include <string>
+#include <system_error>
+
+#include <fmt/format.h>
+
+#include "cluster_status/config/settings.h"
 #include "cluster_status/model/changes.h"
+#include "cluster_status/model/failure.h"
+#include "cluster_status/scheduler/capture.h"
+#include "cluster_status/scheduler/section.h"
 #include "state.h"
 
 namespace cs::refresh {
 
+/// What all the runs that look at one host share, with the lock that lets only one of them ask it.
+/// What is damaged counts as missing.
 class Cache {
  public:
-  explicit Cache(const Settings& settings);
-  const std::string& folder() const { return folder_; }
-  std::string path(View name) const { return folder_ + "/" + std::string(name); }
+  struct LockAttempt {
+    bool taken = false;
+    /// Set where the cache cannot be written.
+    std::error_code error;
 
-  State load_state() const;
-  JobMemory load_memory() const;
-  void load(slurm::Section section, slurm::Capture& capture) const;
+    bool is_held_by_another() const { return !taken && !error; }
+  };
 
-  /// Each returns the cause of a failure, or "".
-  std::string store(const State& state) const;
-  std::string store(const JobMemory& memory) const;
-  std::string store(slurm::Section section, const slurm::Part& part) const;
-  /// Removes what killed writers left. Only for the lock's holder.
-  void sweep() const;
+  virtual ~Cache() = default;
 
- private:
-  std::string folder_;
+  virtual State load_state() const = 0;
+  virtual JobMemory load_memory() const = 0;
+  virtual std::optional<scheduler::Capture::Part> load_part(
+      const scheduler::Section& section) const = 0;
+  /// Changes whenever the state is stored.
+  virtual std::string stamp() const = 0;
+
+  /// Never waits.
+  virtual LockAttempt try_lock() = 0;
+  /// Shows the other runs that the holder is alive.
+  virtual void touch_lock() = 0;
+  /// Does nothing unless we hold it.
+  virtual void unlock() = 0;
+
+  // The rest is only for the lock's holder.
+  virtual std::error_code store_state(const State& state) = 0;
+  virtual std::error_code store_memory(const JobMemory& memory) = 0;
+  virtual std::error_code store_part(const scheduler::Section& section,
+                                     const scheduler::Capture::Part& part) = 0;
+  virtual void remove_part(const scheduler::Section& section) = 0;
+  /// Whether a small file can be written.
+  virtual std::error_code check_space() = 0;
+  /// Removes what killed writers left.
+  virtual void sweep() = 0;
 };
+
+/// A run's copy of the cache.
+struct CachedData {
+  State state;
+  JobMemory memory;
+  scheduler::Capture capture;
+};
+
+inline Failure cache_failure(const Settings& settings, std::error_code error) {
+  return {.kind = Failure::Kind::Cache,
+          .message =
+              fmt::format("Cannot write the cache in {}: {}", settings.cache_dir, error.message()),
+          .remedy = "Free some space or correct the folder's permissions, or set CACHE_DIR."};
+}
 
 }  // namespace cs::refresh

@@ -1,76 +1,151 @@
+#include "mock.h"
+
+#include <algorithm>
 #include <cerrno>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include <fmt/format.h>
 
 #include "assemble.h"
+#include "cluster_status/config/settings.h"
+#include "cluster_status/gpu/agent_values.h"
+#include "cluster_status/model/failure.h"
+#include "cluster_status/model/report.h"
+#include "cluster_status/model/snapshot.h"
+#include "cluster_status/model/vpn.h"
+#include "cluster_status/os/clock.h"
 #include "cluster_status/os/files.h"
-#include "cluster_status/telemetry/agent_values.h"
-#include "cluster_status/text/format.h"
+#include "cluster_status/os/system.h"
+#include "cluster_status/refresh/vpn_control.h"
+#include "cluster_status/scheduler/capture.h"
+#include "cluster_status/scheduler/scheduler.h"
+#include "cluster_status/scheduler/section.h"
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/strings.h"
+#include "cluster_status/text/time.h"
+#include "embedded.h"
+#include "schedule.h"
+#include "ssh_transport.h"
 
 namespace cs::refresh {
 namespace {
 
-using slurm::Section;
+// The user whose jobs the files in mock/ have.
+constexpr std::string_view kDemoUser = "testuser";
 
-std::optional<os::Bytes> mock_file(const Settings& settings, View name) {
-  if (!settings.demo) return os::map_file(fill("{}/{}", settings.mock_dir, name));
-  for (const auto& [file, text] : demo_files()) {
-    if (file == name) return os::Bytes(std::string(text));
+// As `os::map_file`, with the cause of a failure in `errno`.
+std::optional<os::SharedText> read_mock_file(const Settings& settings, std::string_view name) {
+  if (!settings.demo) return os::map_file(fmt::format("{}/{}", settings.mock_dir, name));
+  if (const auto* file = find_by_name(embedded::kDemoFiles, name)) {
+    return os::SharedText{.view = file->text};
   }
   errno = ENOENT;
   return std::nullopt;
 }
 
-Failure load(const Settings& settings, const Ask& ask, slurm::Capture& capture) {
-  const Int now = os::wall_ms();
-  capture.simultaneous = true;
-  for (const Section section : slurm::all_sections()) {
-    const bool unasked = (section == Section::JobDetail || section == Section::Log) && !has(ask.extra, section);
-    if (unasked || (section == Section::NodeGpus && !settings.gpu_detail) ||
-        (section == Section::JobGpus && !settings.job_gpu_usage))
+std::string_view nodes_file_name(const Cluster& cluster) {
+  return scheduler::sections_about(*cluster.scheduler, scheduler::Topic::Nodes).front().name;
+}
+
+// Only the nodes are required.
+Failure load_mock_files(const Cluster& cluster, const ReadOptions& options,
+                        scheduler::Capture& capture) {
+  const Settings& settings = cluster.settings;
+  const sys_milliseconds now = os::now_precise();
+  for (const scheduler::Section& section : wanted_sections(cluster, options)) {
+    if (const auto text = read_mock_file(settings, section.name)) {
+      capture.parts[section] = {.text = *text, .read_at = now};
       continue;
-    if (const auto bytes = mock_file(settings, name_of(section))) {
-      capture.parts[section] = {bytes->view, bytes->owner, now};
-    } else if (errno == EFBIG) {
-      return {"too_large", fill("{}/{} is larger than 256 MB", settings.mock_dir, name_of(section)),
-              "Use a smaller file."};
-    } else if (section == Section::Nodes || (errno != ENOENT && errno != ENOTDIR)) {
-      return {"mock", fill("Cannot read {}/{}: {}", settings.mock_dir, name_of(section), os::last_error()),
-              "Point MOCK_DIR at a folder with a file named scontrol, or unset it."};
+    }
+
+    const std::error_code error = os::last_error();
+    const std::string path = fmt::format("{}/{}", settings.mock_dir, section.name);
+    if (error == std::errc::file_too_large) {
+      return {.kind = Failure::Kind::TooLarge,
+              .message = path + " is larger than 256 MB",
+              .remedy = "Use a smaller file."};
+    }
+    const bool is_absent =
+        error == std::errc::no_such_file_or_directory || error == std::errc::not_a_directory;
+    if (!is_absent || section.topic == scheduler::Topic::Nodes) {
+      return {.kind = Failure::Kind::Mock,
+              .message = fmt::format("Cannot read {}: {}", path, error.message()),
+              .remedy = fmt::format("Point MOCK_DIR at a folder with a file named {}, or unset it.",
+                                    nodes_file_name(cluster))};
     }
   }
   return {};
 }
 
+Failure no_nodes_failure(const Cluster& cluster) {
+  return {.kind = Failure::Kind::Mock,
+          .message = fmt::format("{}/{} holds no node", cluster.settings.mock_dir,
+                                 nodes_file_name(cluster)),
+          .remedy =
+              fmt::format("Fill it with the output of: {}", cluster.scheduler->terms().list_nodes)};
+}
+
+// Returns why Redis could not be read, if it could not.
+std::optional<std::string> add_live_agents(const Settings& settings, Snapshot& snapshot) {
+  try {
+    gpu::add_agent_use(read_agents_from_redis(settings, snapshot.nodes, os::now()), snapshot);
+    return std::nullopt;
+  } catch (const std::runtime_error& error) {
+    return error.what();
+  }
+}
+
+void set_mock_vpn(const Settings& settings, Report& report) {
+  constexpr size_t kLongestWord = 40;
+  const auto file = read_mock_file(settings, "vpn_state");
+  const std::string_view word = file ? before(trim(file->view), '\n').substr(0, kLongestWord) : "";
+  report.vpn = word.empty() ? VpnState(VpnState::Status::Connected) : VpnState::from_word(word);
+  report.vpn_configured = report.vpn_configured || file.has_value();
+  report.vpn_connectable = report.vpn_configured;
+  if (report.vpn.blocks() && !report.failure) {
+    report.failure = vpn_failure(report.vpn, settings);
+  }
+}
+
 }  // namespace
 
-Reading read_mock(const Settings& settings, const Ask& ask) {
-  Reading reading;
-  Report& report = reading.report;
-  report.failure = load(settings, ask, reading.capture);
-  if (report.failure) reading.capture = {};
-  Snapshot snapshot = measured_snapshot(reading.capture, settings.demo ? "testuser" : os::env("USER").value_or(""));
-  if (!report.failure && snapshot.nodes.empty()) {
-    report.failure = {"mock", fill("{}/scontrol holds no node", settings.mock_dir),
-                      "Fill it with the output of: scontrol -d -o show node"};
+Reading read_mock(const Cluster& cluster, const ReadOptions& options) {
+  const Settings& settings = cluster.settings;
+  Reading reading{.capture = {.simultaneous = true}};
+  Failure failure = load_mock_files(cluster, options, reading.capture);
+
+  Snapshot snapshot;
+  if (!failure) {
+    const std::string user =
+        settings.demo ? std::string(kDemoUser) : os::get_env("USER").value_or("");
+    snapshot = read_measured_snapshot(cluster, reading.capture, user);
+    if (snapshot.nodes.empty()) {
+      failure = no_nodes_failure(cluster);
+    }
+  }
+  std::optional<std::string> redis_trouble;
+  if (failure) {
     reading.capture = {};
     snapshot = {};
+  } else if (!settings.redis_url.empty()) {
+    redis_trouble = add_live_agents(settings, snapshot);
   }
-  try {
-    if (!settings.redis_url.empty() && !report.failure)
-      telemetry::add_agent_use(fetch_agents(settings, snapshot, -1), snapshot);
-  } catch (const std::runtime_error& error) {
-    report.warnings.emplace_back(error.what());
-  }
-  fill_report(reading, settings, std::move(snapshot));
-  for (const auto& [section, part] : reading.capture.parts) reading.fresh.push_back(section);
 
-  const auto state = mock_file(settings, "vpn_state");
-  const Vpn vpn{state && !trim(state->view).empty() ? std::string(before(trim(state->view), '\n').substr(0, 40))
-                                                    : "CONNECTED"};
-  report.vpn = vpn.state;
-  report.vpn_connectable = report.vpn_configured = report.vpn_configured || state;
-  if (vpn.blocks() && !report.failure) report.failure = vpn_failure(vpn, settings);
-  report.stale = report.failure && report.epoch;
-  reading.next_at = os::wall_ms() + std::max<Int>(1, settings.refresh_interval) * 1000;
+  reading.report = make_report(cluster, reading.capture, std::move(snapshot), os::now());
+  reading.report.failure = std::move(failure);
+  if (redis_trouble) {
+    reading.report.warn(*redis_trouble);
+  }
+  set_mock_vpn(settings, reading.report);
+  for (const auto& [section, part] : reading.capture.parts) {
+    reading.fresh.push_back(section);
+  }
+  reading.next_at = os::now_precise() + std::max(1s, settings.refresh_interval);
   return reading;
 }
 

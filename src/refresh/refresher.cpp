@@ -1,279 +1,355 @@
 #include "refresher.h"
 
+#include <algorithm>
+#include <stdexcept>
 #include <utility>
 
 #include "assemble.h"
-#include "cluster_status/slurm/parse.h"
-#include "cluster_status/slurm/sbatch.h"
-#include "cluster_status/telemetry/redis.h"
-#include "cluster_status/text/format.h"
+#include "cluster_status/model/report.h"
+#include "cluster_status/refresh/vpn_control.h"
+#include "cluster_status/scheduler/capture.h"
+#include "cluster_status/ssh/credentials.h"
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/strings.h"
+#include "freshness.h"
+#include "job_watch.h"
 
 namespace cs::refresh {
 namespace {
 
-using slurm::Section;
-constexpr Int kLogOverlap = 300;
-constexpr Int kLongestLog = 86400;
+using scheduler::Section;
+using scheduler::Topic;
 
-// The seconds past QUERY_TIMEOUT are for the VPN check and for signing in.
-os::Millis run_limit(const Settings& settings) {
-  return (settings.query_timeout + 3 + std::max<Int>(0, settings.ssh_timeout - 8)) * 1000;
-}
+constexpr milliseconds kLockPollInterval = 25ms;
+constexpr seconds kLeastTimeForRedis = 2s;
 
 }  // namespace
 
-Request watched_request(const Settings& settings) {
-  slurm::Submission submission;
-  for (const auto& word : slurm::read_flags(split_words(settings.notify_fit), submission)) {
-    if (!slurm::read_gpu_shorthand(word, submission.request)) wrong_call("\"{}\" is not COUNT or TYPE:COUNT", word);
+Refresher::Refresher(const Cluster& cluster, const ReadOptions& options, Surroundings surroundings)
+    : cluster_(cluster),
+      settings_(cluster.settings),
+      options_(options),
+      clock_(surroundings.clock),
+      transport_(surroundings.transport),
+      cache_(surroundings.cache),
+      random_(std::move(surroundings.random)),
+      started_at_(clock_.now()),
+      schedule_(cluster, options, data_) {
+  restart_deadline();
+  load_cache();
+}
+
+Reading Refresher::run() {
+  if (!options_.cached_only && has_work() && take_lock()) {
+    refresh();
   }
-  slurm::check_request(submission.request);
-  return submission.request;
+  cache_.unlock();
+  return make_reading();
 }
 
-Refresher::Refresher(const Settings& settings, const Ask& ask)
-    : settings_(settings),
-      ask_(ask),
-      cache_(settings),
-      lock_(cache_.path("lock")),
-      started_(os::wall_ms()),
-      deadline_(os::steady_ms() + run_limit(settings)) {
-  load();
+// The time past QUERY_TIMEOUT is for checking the VPN and for signing in.
+void Refresher::restart_deadline() {
+  const seconds extra_for_slow_host = std::max(0s, settings_.ssh_timeout - 8s);
+  deadline_ = clock_.steady() + settings_.query_timeout + 3s + extra_for_slow_host;
 }
 
-void Refresher::load() {
-  state_ = cache_.load_state();
-  memory_ = cache_.load_memory();
-  reading_.capture = {};
-  for (const Section section : schedule().wanted()) cache_.load(section, reading_.capture);
+os::Heartbeat Refresher::heartbeat() {
+  return [this] { cache_.touch_lock(); };
 }
 
-std::string Refresher::credentials() const { return credentials_digest(settings_, state_.refusal.kind == "host_key"); }
+void Refresher::load_cache() {
+  data_ = {.state = cache_.load_state(), .memory = cache_.load_memory()};
+  for (const Section& section : schedule_.wanted()) {
+    if (auto part = cache_.load_part(section)) {
+      data_.capture.parts[section] = std::move(*part);
+    }
+  }
+}
+
+// One forced refresh serves all the runs that wanted one at the same time.
+bool Refresher::is_forced() const {
+  const bool was_served = state_.forced_at >= started_at_ && state_.forced_at <= clock_.now();
+  return options_.force && !was_served;
+}
+
+std::string Refresher::current_credentials() const {
+  const bool host_key_matters = state_.sign_in.refusal.kind == Failure::Kind::HostKey;
+  return transport_.credentials(host_key_matters ? ssh::KnownHosts::Include
+                                                 : ssh::KnownHosts::Ignore);
+}
 
 bool Refresher::may_ask() {
-  const Int now = os::wall_ms();
-  if (!state_.failure) return !schedule().due(now, forced()).empty();
-  if (!has(state_.failed_with, credentials())) {
-    state_.refusals = state_.failures = state_.retry_at = 0;
+  const sys_milliseconds now = clock_.now();
+  if (!state_.failure) return !schedule_.due(now, is_forced()).empty();
+
+  if (!contains(state_.failed_credentials, current_credentials())) {
+    state_.allow_another_try();
     return true;
   }
-  const bool open = !settings_.local && Link(settings_, cache_.folder(), state_.route).is_open();
-  if (state_.failure.needs_sign_in() && open) return true;
-  if (state_.failure.needs_sign_in() && state_.refusals > 0) return state_.may_dial(now, forced());
-  return forced() || !state_.backing_off(now);
+  if (state_.failure.needs_sign_in()) {
+    if (transport_.is_open(state_.route)) return true;
+    if (state_.sign_in.refusals > 0) return state_.sign_in.may_dial(now, is_forced());
+  }
+  return is_forced() || !state_.is_backing_off(now);
 }
 
-// While the way there is broken, each run looks whether the VPN has come up.
 bool Refresher::has_work() {
-  const bool checked = state_.finished_at > started_ && state_.finished_at <= os::wall_ms();
-  return may_ask() ||
-         (!checked && vpn_configured(settings_) && one_of(state_.failure.kind, {"vpn", "network", "link"}));
-}
-
-Failure Refresher::cache_failure(const std::string& cause) const {
-  return {"cache", fill("Cannot write the cache in {}: {}", settings_.cache_dir, cause),
-          "Free some space or correct the folder's permissions, or set CACHE_DIR."};
+  if (may_ask()) return true;
+  // While the way there is broken, each run looks whether the VPN has come up.
+  const bool vpn_may_help =
+      is_vpn_configured(settings_) &&
+      (state_.failure.kind == Failure::Kind::Vpn || state_.failure.is_unreachable());
+  const bool another_run_just_looked =
+      state_.finished_at > started_at_ && state_.finished_at <= clock_.now();
+  return vpn_may_help && !another_run_just_looked;
 }
 
 bool Refresher::take_lock() {
-  // Without a cache nothing would pace the front ends, so the cluster is not asked at all.
-  if (const std::string cause = os::make_dirs(cache_.folder()); !cause.empty()) own_failure_ = cache_failure(cause);
-  for (std::string stamp = os::file_stamp(cache_.path("state")); !own_failure_;) {
-    const auto outcome = lock_.try_take();
-    if (outcome == os::DirLock::Outcome::Failed) own_failure_ = cache_failure(os::last_error());
-    const bool taken = outcome == os::DirLock::Outcome::Taken;
-    const std::string latest = os::file_stamp(cache_.path("state"));
-    if (latest != std::exchange(stamp, latest) || (taken && cache_.load_state().finished_at != state_.finished_at)) {
-      load();
+  std::string stamp = cache_.stamp();
+  while (true) {
+    const Cache::LockAttempt attempt = cache_.try_lock();
+    if (attempt.error) {
+      // Without a cache nothing would pace the front ends, so the cluster is not asked at all.
+      own_failure_ = cache_failure(settings_, attempt.error);
+      return false;
+    }
+
+    // Another run may have done our work meanwhile.
+    const std::string latest_stamp = cache_.stamp();
+    if (latest_stamp != stamp ||
+        (attempt.taken && cache_.load_state().finished_at != state_.finished_at)) {
+      stamp = latest_stamp;
+      load_cache();
       if (!has_work()) return false;
     }
-    if (taken) return true;
-    if (!ask_.wait && !forced() && (reading_.capture.has(Section::Nodes) || state_.failure)) return false;
-    if (!own_failure_ && (os::steady_ms() >= deadline_ || !os::sleep_ms(25)))
-      own_failure_ = {"busy", "Another run is still asking the cluster", "Try again in a moment."};
+    if (attempt.taken) return true;
+
+    const bool has_last_result = data_.capture.find(Topic::Nodes) != nullptr || state_.failure;
+    if (has_last_result && !options_.wait && !is_forced()) return false;
+    if (clock_.steady() >= deadline_ || !clock_.sleep(kLockPollInterval)) {
+      own_failure_ =
+          busy_failure("Another run is still asking the cluster", "Try again in a moment.");
+      return false;
+    }
   }
-  return false;
 }
 
-bool Refresher::vpn_allows() {
-  const bool was_up = state_.vpn.connected();
-  state_.vpn = check_vpn(settings_);
-  if (state_.vpn.idle() && settings_.auto_connect && vpn_connectable(settings_) &&
-      (forced() || state_.may_connect_vpn(os::wall_ms()))) {
-    ++state_.connects;
-    state_.connected_at = os::wall_ms();
-    cache_.store(state_);
-    state_.vpn = connect_vpn(settings_, state_.vpn, [this] { lock_.touch(); });
-    deadline_ = os::steady_ms() + run_limit(settings_);
+bool Refresher::vpn_allows_asking() {
+  const bool was_connected = state_.vpn.is_connected();
+  state_.vpn = transport_.check_vpn();
+
+  const bool should_connect =
+      state_.vpn.is_idle() && settings_.auto_connect && is_vpn_connectable(settings_);
+  if (should_connect && (is_forced() || state_.vpn_tries.may_try(clock_.now()))) {
+    // The try is stored first, so that it counts even if we are killed during it.
+    state_.vpn_tries = {.count = state_.vpn_tries.count + 1, .last_at = clock_.now()};
+    cache_.store_state(state_);
+    state_.vpn = transport_.connect_vpn(state_.vpn, heartbeat());
+    restart_deadline();
   }
-  if (state_.vpn.connected()) state_.connects = 0;
-  if (state_.failure.kind == "vpn" ||
-      (state_.vpn.connected() && !was_up && one_of(state_.failure.kind, {"network", "link"})))
-    state_.failures = state_.retry_at = 0;
+
+  if (state_.vpn.is_connected()) {
+    state_.vpn_tries.count = 0;
+  }
+  const bool just_came_up = state_.vpn.is_connected() && !was_connected;
+  if (state_.failure.kind == Failure::Kind::Vpn ||
+      (just_came_up && state_.failure.is_unreachable())) {
+    state_.backoff = {};
+  }
+
   if (!state_.vpn.blocks()) return true;
   state_.failure = vpn_failure(state_.vpn, settings_);
   return false;
 }
 
-void Refresher::note_failure(const Failure& failure) {
-  state_.fail(failure, os::wall_ms(), settings_.refresh_interval, os::random_number());
-  if (state_.failed_with.size() >= 16) state_.failed_with.erase(state_.failed_with.begin());
-  add_unique(state_.failed_with, credentials());
-}
-
-Failure Refresher::keep(const Exchange& exchange, const slurm::Query& query, Int at) {
-  const auto& answers = exchange.reply.answers;
-  for (const Section section : {Section::Nodes, Section::OwnJobs}) {
-    if (!has(query.sections, section)) continue;
-    const View command = section == Section::Nodes ? "scontrol" : "squeue";
-    const auto found = answers.find(name_of(section));
-    if (found == answers.end()) return {"slurm", fill("{} did not run", command), "Run: cluster-status doctor"};
-    if (found->second.status != 0 ||
-        (section == Section::OwnJobs && contains(found->second.error, "Invalid job format")))
-      return slurm::explain(command,
-                            found->second.status != 0 ? found->second : slurm::Answer{{}, found->second.error, 1});
-    if (section == Section::Nodes && !contains(found->second.text, "NodeName="))
-      return {"slurm", "scontrol shows no node",
-              "Run scontrol show node on the login node: the site may hide its nodes from you."};
+void Refresher::refresh() {
+  const bool forced = is_forced();
+  if (state_.failure || state_.attempts.empty() || forced) {
+    cache_.sweep();
   }
-  for (const Section section : schedule().wanted()) {
-    const auto found = answers.find(name_of(section));
-    if (found == answers.end() && has(query.sections, section)) state_.attempts[section] = {at, 0, "not asked"};
-    if (found == answers.end() || (section == Section::Clock && !has(query.sections, section))) continue;
-    const slurm::Answer& answer = found->second;
-    const bool good =
-        answer.status == 0 || (section == Section::Reservations && contains(answer.text, "No reservations"));
-    state_.attempts[section] = {at, answer.took_ms, good ? "" : answer.cause(),
-                                section == Section::NodeGpus       ? join(query.probe_partitions, ",")
-                                : section == Section::Reservations ? exchange.reply.reserved
-                                                                   : ""};
-    if (!good) continue;
-    reading_.capture.parts[section] = {answer.text, exchange.text, at};
-    if (section == Section::Limits)
-      reading_.capture.set(
-          section, fill("{}{}{}", answer.text, View(&slurm::kRecord, 1), reading_.capture.text(Section::OwnJobs)), at);
-    reading_.fresh.push_back(section);
+  // A cache that cannot take a small file could not record the call either.
+  if (const std::error_code error = cache_.check_space()) {
+    own_failure_ = cache_failure(settings_, error);
+    return;
   }
-  return {};
-}
 
-void Refresher::read_agents(const Link& link, Int at) {
-  const os::Millis began = os::steady_ms();
-  std::string error;
-  try {
-    if (deadline_ - began < 2000) fail("no time was left for Redis");
-    const auto address = telemetry::read_redis_url(settings_.redis_url);
-    Snapshot nodes;
-    nodes.now = to_int(before(reading_.capture.text(Section::Clock), ' ')).value_or(os::now());
-    slurm::read_nodes(reading_.capture.text(Section::Nodes), nodes);
-    std::optional<os::Child> tunnel;
-    if (!settings_.local && !link.is_open()) fail("ssh cannot share its connection");
-    if (!settings_.local) tunnel.emplace(link.tunnel(address.host, address.port), os::Child::Link::Socket);
-    reading_.capture.set(Section::Agents, fetch_agents(settings_, nodes, tunnel ? tunnel->socket() : -1), at);
-    reading_.fresh.push_back(Section::Agents);
-  } catch (const std::runtime_error& problem) {
-    error = problem.what();
-    reading_.capture.parts.erase(Section::Agents);
-    os::remove_file(cache_.path(name_of(Section::Agents)));
+  if (vpn_allows_asking() && may_ask()) {
+    ask_cluster();
   }
-  // Redis costs the controller nothing, so only a failure that kept us waiting slows it down.
-  state_.attempts[Section::Agents] = {at, error.empty() || os::steady_ms() - began < 1000 ? 0 : os::steady_ms() - began,
-                                      error};
-}
 
-void Refresher::follow_jobs(const Snapshot& snapshot) {
-  const Int interval = schedule().interval(Section::Nodes) / 1000;
-  reading_.events = track(memory_, snapshot,
-                          {settings_.idle_gpu_time, settings_.idle_gpu_percent, interval,
-                           has(reading_.fresh, Section::Accounting) || !snapshot.site.accounting});
-  if (settings_.notify_fit.empty()) return;
-  try {
-    const Fit fit = find_fit(snapshot, watched_request(settings_), settings_.partitions);
-    if (!track_fit(memory_, settings_.notify_fit, !fit.options.empty(), snapshot.now, interval)) return;
-    Event event{"fits"};
-    event.job.name = settings_.notify_fit;
-    event.job.partition = fit.options[0].request.partitions[0];
-    reading_.events.push_back(std::move(event));
-  } catch (const UsageError&) {
-    memory_.fit_request.clear();
+  if (state_.failure) {
+    state_.remember_failed_credentials(current_credentials());
+  }
+  state_.finished_at = clock_.now();
+  if (forced) {
+    state_.forced_at = state_.finished_at;
+  }
+  if (const std::error_code error = cache_.store_state(state_)) {
+    own_failure_ = cache_failure(settings_, error);
   }
 }
 
 void Refresher::ask_cluster() {
-  const Int at = os::wall_ms();
-  const auto& attempts = state_.attempts;
-  slurm::Query query;
-  query.sections = schedule().due(at, forced());
-  // After a failure, only the nodes can show that all is well again.
-  if (state_.failure && !has(query.sections, Section::Nodes))
-    query.sections.insert(query.sections.end(), {Section::Clock, Section::Nodes, Section::OwnJobs});
-  query.budget = settings_.query_timeout;
-  query.probe_timeout = settings_.gpu_detail_timeout;
-  query.identity = reading_.capture.text(Section::Identity);
-  query.reserved = attempts.contains(Section::Reservations) ? attempts.at(Section::Reservations).covers : "";
-  query.probe_partitions = schedule().probe_partitions();
-  const Int log_age =
-      reading_.capture.has(Section::Log) ? (at - reading_.capture.parts.at(Section::Log).read_at) / 1000 : 0;
-  query.log_from = -(std::clamp<Int>(log_age, 0, kLongestLog) + kLogOverlap);
+  const sys_milliseconds asked_at = clock_.now();
+  const scheduler::Query query = schedule_.next_query(asked_at, is_forced());
+  const ssh::Exchange exchange = send_query(query, asked_at);
 
-  Link link(settings_, cache_.folder(), state_.route);
-  const bool may_dial = state_.may_dial(at, forced());
-  if (state_.refusals > 0 && may_dial && forced() && !link.is_open()) state_.insisted_at = at;
-  const Exchange exchange = link.exchange(query, deadline_ - os::steady_ms(), may_dial, [this] { lock_.touch(); });
-  Failure failure = exchange.failure ? exchange.failure : keep(exchange, query, at);
-  if (failure.needs_sign_in() && link.dialled()) {
-    ++state_.refusals;
-    state_.refused_at = os::wall_ms();
-    state_.refusal = failure;
-  } else if (failure.needs_sign_in() && !may_dial) {
-    failure = state_.refusal;
-  } else if (os::stop_requested() && failure) {
-    own_failure_ = {"busy", "The refresh was interrupted", "Try again."};
-    return;
-  } else if (exchange.reply.begun && link.dialled()) {
-    state_.refusals = 0;
-  }
-  if (failure.kind == "network" && !state_.vpn.doubt.empty()) failure.message += ". " + state_.vpn.doubt;
-  if (failure) return note_failure(failure);
-
-  if (has(query.sections, Section::Agents)) read_agents(link, at);
-  std::string cause;
-  for (const Section section : reading_.fresh) {
-    if (cause.empty()) cause = cache_.store(section, reading_.capture.parts.at(section));
-  }
-  if (cause.empty() && has(reading_.fresh, Section::OwnJobs)) {
-    drop_outdated();
-    snapshot_ = measured_snapshot(reading_.capture, "");
-    follow_jobs(*snapshot_);
-    cause = cache_.store(memory_);
-  }
-  if (cause.empty()) return state_.succeed();
-  // What was not remembered would be told again.
-  reading_.events.clear();
-  note_failure(cache_failure(cause));
-}
-
-void Refresher::refresh() {
-  if (state_.failure || state_.attempts.empty() || forced()) cache_.sweep();
-  // A cache that cannot take this small file could not record the call either.
-  if (const std::string cause = os::replace_file(cache_.path("writable"), {std::string(4096, '\n')}); !cause.empty()) {
-    own_failure_ = cache_failure(cause);
+  const Failure failure =
+      exchange.failure ? exchange.failure : cluster_.scheduler->check_reply(query, exchange.reply);
+  if (failure && !failure.needs_sign_in() && clock_.is_stopping()) {
+    // That we were told to stop is not the cluster's fault, so there is no back-off.
+    own_failure_ = busy_failure("The refresh was interrupted", "Try again.");
     return;
   }
-  // Renaming over a file makes ext4 write it out at once.
-  os::remove_file(cache_.path("writable"));
-  const bool was_forced = forced();
-  if (vpn_allows() && may_ask()) ask_cluster();
-  if (state_.failure) add_unique(state_.failed_with, credentials());
-  state_.finished_at = os::wall_ms();
-  if (was_forced) state_.forced_at = state_.finished_at;
-  if (const std::string cause = cache_.store(state_); !cause.empty()) own_failure_ = cache_failure(cause);
+  if (failure) {
+    record_failure(failure);
+    return;
+  }
+
+  keep_answers(query, exchange.reply, asked_at);
+  if (query.asks_for(Topic::Agents)) {
+    read_agents(asked_at);
+  }
+  if (const std::error_code error = store_results()) {
+    // What was not remembered would be told again.
+    events_.clear();
+    record_failure(cache_failure(settings_, error));
+    return;
+  }
+  state_.record_success();
 }
 
-Reading Refresher::run() {
-  if (!ask_.cached_only && has_work() && take_lock()) refresh();
-  lock_.release();
-  return finish();
+// It also keeps the count of refused sign-ins.
+ssh::Exchange Refresher::send_query(const scheduler::Query& query, sys_milliseconds now) {
+  SignInRecord& sign_in = state_.sign_in;
+  const bool may_dial = sign_in.may_dial(now, is_forced());
+  if (may_dial && sign_in.refusals > 0 && is_forced() && !transport_.is_open(state_.route)) {
+    sign_in.insisted_at = now;
+  }
+
+  ssh::Exchange exchange = transport_.exchange(
+      query,
+      {.timeout = deadline_ - clock_.steady(), .may_dial = may_dial, .heartbeat = heartbeat()},
+      state_.route);
+
+  const bool was_refused = exchange.failure.needs_sign_in();
+  if (was_refused && exchange.dialled) {
+    ++sign_in.refusals;
+    sign_in.refused_at = clock_.now();
+    sign_in.refusal = exchange.failure;
+  } else if (was_refused && !may_dial) {
+    // The last refusal says more than that no connection is open.
+    exchange.failure = sign_in.refusal;
+  } else if (exchange.dialled && exchange.reply.begun) {
+    sign_in.refusals = 0;
+  }
+  return exchange;
+}
+
+// A section that failed keeps its last good text.
+void Refresher::keep_answers(const scheduler::Query& query, const scheduler::Reply& reply,
+                             sys_milliseconds asked_at) {
+  for (const Section& section : schedule_.wanted()) {
+    const scheduler::Answer* answer = reply.find(section.name);
+    if (answer == nullptr) {
+      if (contains(query.sections, section)) {
+        state_.attempts[std::string(section.name)] = {.at = asked_at, .error = "not asked"};
+      }
+      continue;
+    }
+
+    Attempt attempt{.at = asked_at, .took = answer->took};
+    if (section.topic == Topic::NodeGpus) {
+      attempt.note = join(query.probe_partitions, ",");
+    } else if (const std::string* note = find_value(reply.notes, section.name)) {
+      attempt.note = *note;
+    }
+    if (cluster_.scheduler->keep_answer(section, *answer, asked_at, data_.capture)) {
+      fresh_.push_back(section);
+    } else {
+      attempt.error = answer->cause();
+    }
+    state_.attempts[std::string(section.name)] = std::move(attempt);
+  }
+}
+
+void Refresher::read_agents(sys_milliseconds asked_at) {
+  const os::steady_time began = clock_.steady();
+  Attempt attempt{.at = asked_at};
+  try {
+    if (deadline_ - began < kLeastTimeForRedis) {
+      throw std::runtime_error("no time was left for Redis");
+    }
+    scheduler::Capture nodes = data_.capture;
+    std::erase_if(nodes.parts, [](const auto& entry) {
+      return !is_one_of(entry.first.topic, {Topic::Clock, Topic::Nodes});
+    });
+    const Snapshot snapshot = cluster_.scheduler->read_snapshot(nodes, "");
+    data_.capture.set(scheduler::kAgents, transport_.fetch_agents(snapshot, state_.route),
+                      asked_at);
+    fresh_.push_back(scheduler::kAgents);
+  } catch (const std::runtime_error& error) {
+    attempt.error = error.what();
+    data_.capture.parts.erase(scheduler::kAgents);
+    cache_.remove_part(scheduler::kAgents);
+    // Redis costs the controller nothing, so only a failure that kept us waiting slows it down.
+    const milliseconds took = clock_.steady() - began;
+    if (took >= 1s) {
+      attempt.took = took;
+    }
+  }
+  state_.attempts[std::string(scheduler::kAgents.name)] = std::move(attempt);
+}
+
+std::error_code Refresher::store_results() {
+  for (const Section& section : fresh_) {
+    if (const std::error_code error = cache_.store_part(section, data_.capture.parts.at(section))) {
+      return error;
+    }
+  }
+
+  const auto was_read = [&](Topic topic) {
+    return std::ranges::find(fresh_, topic, &Section::topic) != fresh_.end();
+  };
+  if (!was_read(Topic::OwnJobs)) return {};
+  drop_outdated_parts(data_.capture, schedule_);
+  snapshot_ = read_measured_snapshot(cluster_, data_.capture);
+  events_ = watch_jobs(cluster_, data_.memory, *snapshot_, whole_seconds(schedule_.core_interval()),
+                       was_read(Topic::EndedJobs));
+  return cache_.store_memory(data_.memory);
+}
+
+void Refresher::record_failure(Failure failure) {
+  if (failure.kind == Failure::Kind::Network && !state_.vpn.doubt().empty()) {
+    failure.message += ". " + state_.vpn.doubt();
+  }
+  state_.failure = std::move(failure);
+  state_.backoff.add_failure(clock_.now(), settings_.refresh_interval, random_());
+}
+
+Reading Refresher::make_reading() {
+  drop_outdated_parts(data_.capture, schedule_);
+  Snapshot snapshot =
+      snapshot_ ? std::move(*snapshot_) : read_measured_snapshot(cluster_, data_.capture);
+  const sys_milliseconds now = clock_.now();
+  if (const auto read_at = data_.capture.read_at(Topic::Nodes)) {
+    add_remembered_jobs(data_.memory, snapshot);
+    // Reservations begin and end while the capture waits in the cache.
+    snapshot.now += whole_seconds(std::clamp(now - *read_at, 0ms, schedule_.core_interval()));
+  }
+
+  Report report = make_report(cluster_, data_.capture, std::move(snapshot), whole_seconds(now));
+  judge_freshness(report, cluster_, data_, schedule_, own_failure_, now);
+  if (const auto trouble = trouble_with_watched_fit(cluster_)) {
+    report.warn(*trouble);
+  }
+  const sys_milliseconds next_at =
+      time_of_next_look(settings_, state_, schedule_, static_cast<bool>(own_failure_), now);
+  return {.report = std::move(report),
+          .capture = std::move(data_.capture),
+          .fresh = std::move(fresh_),
+          .events = std::move(events_),
+          .next_at = next_at};
 }
 
 }  // namespace cs::refresh

@@ -1,33 +1,55 @@
-// Which sections are due. No I/O.
 #pragma once
 
+#include <string>
+#include <vector>
+
+#include "cache.h"
+#include "cluster_status/config/settings.h"
 #include "cluster_status/refresh/reading.h"
+#include "cluster_status/scheduler/query.h"
+#include "cluster_status/scheduler/scheduler.h"
+#include "cluster_status/scheduler/section.h"
+#include "cluster_status/text/time.h"
 #include "state.h"
 
 namespace cs::refresh {
 
-struct Schedule {
-  const Settings& settings;
-  const Ask& ask;
-  const State& state;
-  const slurm::Capture& capture;
-  bool wants_accounting = false;
+/// Decides what to ask the cluster, and when. It does no I/O.
+class Schedule {
+ public:
+  Schedule(const Cluster& cluster, const ReadOptions& options, const CachedData& data);
 
-  /// The sections that this run has a use for, in the cache or not.
-  std::vector<slurm::Section> wanted() const;
+  /// The sections that this run has a use for, whether they are in the cache or not.
+  const std::vector<scheduler::Section>& wanted() const { return wanted_; }
+  /// Between the reads of a section, pacing included.
+  milliseconds interval(const scheduler::Section& section) const;
+  /// Between the reads of the nodes and the user's jobs.
+  milliseconds core_interval() const;
+
   /// What to ask for now. Empty when nothing is worth a call.
-  std::vector<slurm::Section> due(Int now, bool force) const;
+  std::vector<scheduler::Section> due(sys_milliseconds now, bool force) const;
+  /// The query for those. After a failure it always has the nodes, since only they can show that
+  /// all is well again.
+  scheduler::Query next_query(sys_milliseconds now, bool force) const;
   /// When the next call will be worth it.
-  Int next_at() const;
-  /// Milliseconds between reads, pacing included.
-  Int interval(slurm::Section section) const;
-  /// The partitions for the next probe of the nodes; empty for all.
-  Strings probe_partitions() const;
+  sys_milliseconds next_call_at() const;
 
  private:
-  bool lacks(slurm::Section section) const;
-  bool expired(slurm::Section section, Int now) const;
-  bool accounting_due(Int now) const;
+  const Attempt& last_attempt(const scheduler::Section& section) const;
+  sys_milliseconds last_core_attempt() const;
+  bool is_lacking(const scheduler::Section& section) const;
+  bool has_expired(const scheduler::Section& section, sys_milliseconds now) const;
+  bool is_due(const scheduler::Section& section, sys_milliseconds now, bool force) const;
+  std::vector<std::string> probe_partitions() const;
+
+  const Settings& settings_;
+  const scheduler::Scheduler& scheduler_;
+  const ReadOptions& options_;
+  const CachedData& data_;
+  std::vector<scheduler::Section> wanted_;
 };
+
+/// Those that the settings and the options call for, from a cluster or from a mock.
+std::vector<scheduler::Section> wanted_sections(const Cluster& cluster, const ReadOptions& options);
 
 }  // namespace cs::refresh

@@ -1,57 +1,98 @@
-// What one run leaves for the next about a host: when each section was tried, and how long to hold back.
-// Instants are milliseconds on this machine's clock.
+// What one run leaves for the next about a host: when each section was tried, and how long to hold
+// back. Moments are on this machine's clock.
+
 #pragma once
 
-#include "cluster_status/model/report.h"
-#include "cluster_status/refresh/vpn.h"
-#include "cluster_status/slurm/capture.h"
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cluster_status/model/failure.h"
+#include "cluster_status/model/vpn.h"
+#include "cluster_status/scheduler/section.h"
+#include "cluster_status/ssh/link.h"
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/time.h"
 
 namespace cs::refresh {
 
+/// Neither pacing nor back-off ever waits longer.
+inline constexpr milliseconds kLongestWait = 5min;
+
 struct Attempt {
-  /// When the query began, and how long the command took on the login node.
-  Int at = 0, took = 0;
-  std::string error = {};
-  /// For a probe, the partitions that it covered; for reservations, the reserved nodes of that moment.
-  std::string covers = {};
+  /// When the query began.
+  sys_milliseconds at;
+  /// How long the command took on the login node.
+  milliseconds took = 0ms;
+  /// Empty when it worked.
+  std::string error;
+  /// For the probe of the nodes, the partitions that it covered. For any other section, what the
+  /// script left in `Reply::notes`.
+  std::string note;
 };
 
-/// The ssh control sockets that may be alive, valid while ssh's configuration has this stamp.
-struct Route {
-  std::string own_socket, user_socket, stamp;
+/// The pause after a failure, which doubles with each one in a row.
+struct Backoff {
+  int64_t failures = 0;
+  sys_milliseconds retry_at;
+
+  /// `random` spreads the tries of many users who all lost the cluster at once.
+  void add_failure(sys_milliseconds now, seconds interval, uint64_t random);
+  bool is_waiting(sys_milliseconds now) const;
+};
+
+/// Sites lock an account after a few refused sign-ins, so these are rationed.
+struct SignInRecord {
+  /// How many in a row were refused, and the last of those.
+  int64_t refusals = 0;
+  Failure refusal;
+  sys_milliseconds refused_at;
+  /// The last try that the user forced.
+  sys_milliseconds insisted_at;
+
+  /// After a refusal there is one more try ten minutes later, and a forced one every five minutes.
+  bool may_dial(sys_milliseconds now, bool forced) const;
+};
+
+/// Each try to connect the VPN may open a window or a password prompt, so these are rationed too.
+struct VpnTries {
+  int64_t count = 0;
+  sys_milliseconds last_at;
+
+  bool may_try(sys_milliseconds now) const;
 };
 
 struct State {
-  std::map<slurm::Section, Attempt> attempts;
-  Route route;
-  Int finished_at = 0, forced_at = 0;
+  /// By the section's name.
+  std::map<std::string, Attempt, std::less<>> attempts;
+  ssh::Route route;
+  sys_milliseconds finished_at;
+  /// When the last forced refresh finished.
+  sys_milliseconds forced_at;
 
   Failure failure;
-  Int failures = 0, retry_at = 0;
-  /// Sign-ins refused in a row, the last of them, and the last try that the user forced.
-  Failure refusal;
-  Int refusals = 0, refused_at = 0, insisted_at = 0;
-  /// Digests of the config and the keys that have failed. Only one that is not among these earns an early try, so two
-  /// front ends with different files cannot take turns at resetting the count.
-  Strings failed_with;
+  Backoff backoff;
+  SignInRecord sign_in;
+  /// Digests of the config and the keys that have failed. Only one that is not among these earns an
+  /// early try, so that two front ends with different files cannot take turns at resetting the
+  /// counts.
+  std::vector<std::string> failed_credentials;
 
-  Vpn vpn;
-  Int connects = 0, connected_at = 0;
+  VpnState vpn;
+  VpnTries vpn_tries;
 
-  void succeed();
-  /// Backs off from `interval` seconds up to five minutes; `chance` gives the jitter.
-  void fail(const Failure& cause, Int now, Int interval, std::uint64_t chance);
-  bool backing_off(Int now) const;
-  /// After a refusal: once more ten minutes later, and when forced once in five minutes.
-  bool may_dial(Int now, bool forced) const;
-  bool may_connect_vpn(Int now) const;
+  /// Null for a section that was never tried.
+  const Attempt* attempt_at(const scheduler::Section& section) const {
+    return find_value(attempts, section.name);
+  }
+  bool is_backing_off(sys_milliseconds now) const { return failure && backoff.is_waiting(now); }
 
-  std::string text() const;
-  /// What cannot be read is as if nothing had happened.
-  static State from(View text);
+  void record_success();
+  void remember_failed_credentials(const std::string& digest);
+  /// The user has done something about the failure.
+  void allow_another_try();
 };
-
-/// Milliseconds between reads of a section: `seconds`, or 30 times its cost up to five minutes.
-Int paced(const Attempt& attempt, Int seconds);
 
 }  // namespace cs::refresh

@@ -1,220 +1,306 @@
-#include "cluster_status/slurm/anonymise.h"
+#include "anonymise.h"
 
-#include "cluster_status/slurm/parse.h"
-#include "cluster_status/text/format.h"
-#include "cluster_status/text/lists.h"
-#include "fields.h"
+#include <algorithm>
+#include <array>
+#include <iterator>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "aliases.h"
+#include "cluster_status/model/job.h"
+#include "cluster_status/scheduler/section.h"
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/numbers.h"
+#include "cluster_status/text/strings.h"
+#include "sacct.h"
+#include "sections.h"
+#include "squeue.h"
 
 namespace cs::slurm {
 namespace {
 
-// What a value is. A `Shared` name (a partition's, a QOS's) is replaced only where it is also someone's.
-enum class Kind { Keep, Drop, User, Account, Group, Host, Job, Reservation, Cluster, Shared };
+using scheduler::Capture;
 
-Kind kind_of_key(View key) {
-  const std::initializer_list<std::pair<Kind, View>> keys{
-      {Kind::User, " Users UserName Owner "},
-      {Kind::Account, " Account Accounts ParentAccount AllowAccounts DenyAccounts "},
-      {Kind::Group, " Groups AllowGroups MCS_label "},
-      {Kind::Host, " NodeName NodeHostName Nodes "},
-      {Kind::Reservation, " ReservationName "},
-      {Kind::Cluster, " ClusterName "},
-      {Kind::Shared, " PartitionName Partition Partitions AllowedPartitions Alternate QoS QOS AllowQos DenyQos "},
-      {Kind::Drop, " NodeAddr BcastAddr AllocNodes NodeSets Lineage InstanceId Topology BurstBuffer "}};
-  for (const auto& [kind, names] : keys) {
-    if (contains(names, fill(" {} ", key))) return kind;
+struct PrivateField {
+  std::string_view name;
+  NameKind kind;
+};
+
+// scontrol's keys. Any other is harmless.
+constexpr auto kPrivateKeys = std::to_array<PrivateField>({
+    {"Users", NameKind::User},
+    {"UserName", NameKind::User},
+    {"Owner", NameKind::User},
+    {"Account", NameKind::Account},
+    {"Accounts", NameKind::Account},
+    {"ParentAccount", NameKind::Account},
+    {"AllowAccounts", NameKind::Account},
+    {"DenyAccounts", NameKind::Account},
+    {"Groups", NameKind::Group},
+    {"AllowGroups", NameKind::Group},
+    {"MCS_label", NameKind::Group},
+    {"NodeName", NameKind::Host},
+    {"NodeHostName", NameKind::Host},
+    {"Nodes", NameKind::Host},
+    {"ReservationName", NameKind::Reservation},
+    {"ClusterName", NameKind::Cluster},
+    {"PartitionName", NameKind::MaybePersonal},
+    {"Partition", NameKind::MaybePersonal},
+    {"Partitions", NameKind::MaybePersonal},
+    {"AllowedPartitions", NameKind::MaybePersonal},
+    {"Alternate", NameKind::MaybePersonal},
+    {"QoS", NameKind::MaybePersonal},
+    {"QOS", NameKind::MaybePersonal},
+    {"AllowQos", NameKind::MaybePersonal},
+    {"DenyQos", NameKind::MaybePersonal},
+    {"NodeAddr", NameKind::Dropped},
+    {"BcastAddr", NameKind::Dropped},
+    {"AllocNodes", NameKind::Dropped},
+    {"NodeSets", NameKind::Dropped},
+    {"Lineage", NameKind::Dropped},
+    {"InstanceId", NameKind::Dropped},
+    {"Topology", NameKind::Dropped},
+    {"BurstBuffer", NameKind::Dropped},
+});
+
+// squeue's and sacct's columns. Any other is harmless.
+constexpr auto kPrivateColumns = std::to_array<PrivateField>({
+    {"User", NameKind::User},
+    {"UserName", NameKind::User},
+    {"Group", NameKind::Group},
+    {"GroupName", NameKind::Group},
+    {"Account", NameKind::Account},
+    {"NodeList", NameKind::Host},
+    {"Partition", NameKind::MaybePersonal},
+    {"QOS", NameKind::MaybePersonal},
+    {"StdOut", NameKind::Dropped},
+    {"WorkDir", NameKind::Dropped},
+    {"Command", NameKind::Dropped},
+});
+
+NameKind kind_in(std::span<const PrivateField> fields, std::string_view name) {
+  const PrivateField* field = find_by_name(fields, name);
+  return field == nullptr ? NameKind::Harmless : field->kind;
+}
+
+// Only the settings that we read survive.
+std::string without_other_settings(std::string_view config) {
+  std::string kept;
+  for (const std::string_view line : split_lines(config)) {
+    if (starts_with_any(
+            line, {"SelectType", "AccountingStorageType", "AccountingStorageEnforce", "PrivateData",
+                   "SLURM_VERSION", "DefMem", "MaxMem", "JobDefaults"})) {
+      kept += fmt::format("{}\n", line);
+    }
   }
-  return Kind::Keep;
+  return kept;
 }
 
 class Anonymiser {
  public:
-  std::map<Section, std::string> all(const Capture& capture, const Snapshot& snapshot) {
-    using K = Kind;
-    std::map<Section, std::string> files;
-    const auto text = [&](Section section) { return capture.text(section); };
-    files[Section::Identity] = fill("user={}\ngroups={}\nversion={}\n", name(K::User, snapshot.user),
-                                    replace_all(value(K::Group, join(snapshot.groups, ",")), ",", " "),
-                                    identity_value(text(Section::Identity), "version"));
-    files[Section::Clock] = capture.has(Section::Clock) ? text(Section::Clock) : View();
-    files[Section::Nodes] = keyed(text(Section::Nodes));
-    files[Section::Partitions] = keyed(text(Section::Partitions));
-    files[Section::Reservations] = keyed(text(Section::Reservations));
-    View limits = text(Section::Limits);
-    files[Section::Limits] = keyed(take(limits, kRecord));
-    files[Section::Config] = settings(text(Section::Config));
-    files[Section::Queue] =
-        table(text(Section::Queue), '|', {K::Shared, K::Keep, K::User, K::Keep, K::Keep, K::Keep, K::Account});
-    files[Section::Associations] =
-        table(text(Section::Associations), '|', {K::Cluster, K::Account, K::Shared, K::Shared, K::Shared});
-    files[Section::Qos] = table(text(Section::Qos), '|', {K::Shared});
-    files[Section::NodeGpus] = table(text(Section::NodeGpus), ',', {K::Host});
-    files[Section::JobGpus] = table(text(Section::JobGpus), '@', {K::Keep, K::Host});
-    files[Section::Agents] = agents(text(Section::Agents));
-    files[Section::OwnJobs] = own_jobs(text(Section::OwnJobs));
-    if (!limits.empty()) files[Section::Limits] += kRecord + own_jobs(limits);
-    files[Section::Accounting] = accounting(text(Section::Accounting));
-    for (const auto& job : snapshot.jobs) {
-      if (job.state == JobState::Running)
-        files[Section::RunningJobs] +=
-            fill("{}|{}|{}|{}|{}|{}|{}\n", job.id, name(K::Job, job.name), value(K::Shared, job.partition), job.elapsed,
-                 job.limit, value(K::Host, job.nodes), job.gres);
+  Anonymiser(const Capture& original, const Snapshot& snapshot)
+      : original_(original), snapshot_(snapshot) {}
+
+  Capture run() {
+    using enum NameKind;
+    Capture result;
+    const auto keep = [&](const Section& section, std::string text) {
+      if (!text.empty() || original_.has(section)) {
+        result.set(section, std::move(text), {});
+      }
+    };
+    const auto keep_table = [&](const Section& section, char separator,
+                                const std::vector<NameKind>& kinds) {
+      keep(section, table(original_.text(section), separator, kinds));
+    };
+
+    keep(kIdentity, identity());
+    keep(kClock, std::string(original_.text(kClock)));
+    for (const Section& section : {kNodes, kPartitions, kReservations}) {
+      keep(section, keyed_text(original_.text(section)));
     }
-    std::erase_if(files, [&](const auto& file) { return file.second.empty() && !capture.has(file.first); });
-    return files;
+    std::string_view jobs_at_limits = original_.text(kLimits);
+    std::string limits = keyed_text(take_until(jobs_at_limits, kRecordSeparator));
+    keep(kConfig, without_other_settings(original_.text(kConfig)));
+
+    keep_table(kQueue, '|', {MaybePersonal, Harmless, User, Harmless, Harmless, Harmless, Account});
+    keep_table(kAssociations, '|', {Cluster, Account, MaybePersonal, MaybePersonal, MaybePersonal});
+    keep_table(kQos, '|', {MaybePersonal});
+    keep_table(scheduler::kNodeGpus, ',', {Host});
+    keep_table(scheduler::kJobGpus, '@', {Harmless, Host});
+    keep(scheduler::kAgents, agent_lines(original_.text(scheduler::kAgents)));
+
+    keep(kOwnJobs, job_records(original_.text(kOwnJobs), own_jobs_columns(), kRecordSeparator));
+    if (!jobs_at_limits.empty()) {
+      limits +=
+          kRecordSeparator + job_records(jobs_at_limits, own_jobs_columns(), kRecordSeparator);
+    }
+    keep(kLimits, std::move(limits));
+    keep(kEndedJobs, job_records(original_.text(kEndedJobs), accounting_columns(), '\n'));
+    if (std::string jobs = mock_jobs(); !jobs.empty()) {
+      keep(kMockJobs, std::move(jobs));
+    }
+    return result;
   }
 
  private:
-  // Users, accounts and groups share their aliases, since a label or a partition may be named after any of them.
-  std::string name(Kind kind, View original) {
-    if (unless_null(original).empty() || (kind != Kind::Job && one_of(original, {"root", "ALL"})))
-      return std::string(original);
-    constexpr std::array<View, 9> kStems{"", "", "user", "account", "group", "node", "job", "reservation", "cluster"};
-    auto& known = aliases_[kind <= Kind::Group || kind == Kind::Shared ? Kind::User : kind];
-    const auto found = known.find(original);
-    if (found != known.end() || kind == Kind::Shared)
-      return found != known.end() ? found->second : std::string(original);
-    return known[std::string(original)] = fill("{}{:03}", kStems.at(static_cast<size_t>(kind)), ++counts_[kind]);
+  std::string identity() {
+    const std::string user = aliases_.alias_of(NameKind::User, snapshot_.user);
+    const std::string groups = aliases_.replace_in(NameKind::Group, join(snapshot_.groups, ","));
+    return fmt::format("user={}\ngroups={}\nversion={}\n", user, replace_all(groups, ",", " "),
+                       identity_value(original_.text(kIdentity), "version"));
   }
 
-  std::string value(Kind kind, View text) {
-    if (kind == Kind::Keep || unless_null(text).empty()) return std::string(text);
-    if (kind == Kind::Drop || kind == Kind::Job) return kind == Kind::Job ? name(kind, text) : "";
-    Strings items = kind == Kind::Host ? expand_hosts(text) : split_list(text);
-    for (auto& item : items) {
-      View rest = item;
-      const bool negated = skip(rest, "-");
-      const View head = before(rest, '(');
-      item = fill("{}{}{}", negated ? "-" : "", name(kind, head), rest.substr(head.size()));
+  // Only Key=Value words survive, and only in the lines that we read.
+  std::string keyed_text(std::string_view text) {
+    std::string kept;
+    bool in_comment = false;
+    for (const std::string_view line : split_lines(text)) {
+      const bool opens_record = starts_with_any(
+          line, {"NodeName=", "PartitionName=", "ReservationName=", "ClusterName=", "QOS="});
+      // A comment may go on with a line that begins like a node.
+      const bool only_looks_so =
+          in_comment && line.starts_with("NodeName=") && !contains(line, " CoresPerSocket=");
+      if (opens_record && !only_looks_so) {
+        in_comment = false;
+      }
+      if (in_comment || (!opens_record && !line.starts_with(' '))) continue;
+
+      in_comment = contains_any(line, {" Comment=", " Extra="});
+      if (!opens_record) {
+        kept += "  ";
+      }
+      kept += keyed_line(line) + "\n";
     }
-    return join(items, ",");
+    return kept;
   }
 
-  // Only Key=Value words survive, and only in lines that we read.
-  std::string keyed(View text) {
-    std::string out;
-    bool commented = false;
-    while (!text.empty()) {
-      const View line = take_line(text);
-      const bool opens =
-          any(std::array<View, 5>{"NodeName=", "PartitionName=", "ReservationName=", "ClusterName=", "QOS="},
-              [&](View key) { return line.starts_with(key); });
-      if (opens && (!commented || !line.starts_with("NodeName=") || contains(line, " CoresPerSocket=")))
-        commented = false;
-      if (commented || (!opens && !line.starts_with(' '))) continue;
-      commented = contains(line, " Comment=") || contains(line, " Extra=");
-      out += (opens ? "" : "  ") + keyed_line(line) + "\n";
+  std::string keyed_line(std::string_view line) {
+    std::vector<std::string> kept;
+    // A QOS lists its accounts and then its users, each as NAME={...}.
+    NameKind listed = NameKind::Account;
+    for (const std::string& word : split_words(line)) {
+      std::string_view value = word;
+      const std::string_view key = take_until(value, '=');
+      if (key == "Reason") {
+        kept.emplace_back("Reason=removed");
+      }
+      // Free text runs to the end of the line, except for an association's comment.
+      if (key == "Reason" || key == "Extra" ||
+          (key == "Comment" && !line.starts_with("ClusterName="))) {
+        break;
+      }
+
+      if (word == "User") {
+        listed = NameKind::User;
+      }
+      if (word == "User" || word == "Account") {
+        kept.push_back(word + " Limits");
+      }
+      const NameKind kind = kind_in(kPrivateKeys, key);
+      if (!contains(word, '=') || key == "Limits" || key == "Comment" ||
+          kind == NameKind::Dropped) {
+        continue;
+      }
+
+      if (!value.starts_with('{')) {
+        kept.push_back(fmt::format("{}={}", key, aliases_.replace_in(kind, value)));
+      } else if (parse_int(key)) {
+        kept.push_back(word);
+      } else {
+        kept.push_back(fmt::format("{}={}", aliases_.replace_in(listed, key), value));
+      }
     }
-    return out;
+    return join(kept, " ");
   }
 
-  std::string keyed_line(View line) {
-    Strings words;
-    Kind holders = Kind::Account;
-    for (const auto& word : split_words(line)) {
-      View rest = word;
-      const View key = take(rest, '=');
-      if (key == "Reason") words.emplace_back("Reason=removed");
-      if (key == "Reason" || key == "Extra" || (key == "Comment" && !line.starts_with("ClusterName="))) break;
-      if (word == "User") holders = Kind::User;
-      if (one_of(word, {"User", "Account"})) words.push_back(word + " Limits");
-      if (!contains(word, "=") || key == "Limits" || key == "Comment" || kind_of_key(key) == Kind::Drop) continue;
-      words.push_back(rest.starts_with('{') ? fill("{}={}", to_int(key) ? std::string(key) : value(holders, key), rest)
-                                            : fill("{}={}", key, value(kind_of_key(key), rest)));
+  // Cells past the last of `kinds` are harmless.
+  std::string table_row(std::string_view row, char separator, const std::vector<NameKind>& kinds) {
+    std::vector<std::string> cells;
+    for (const std::string_view cell : split(row, separator)) {
+      const NameKind kind = cells.size() < kinds.size() ? kinds[cells.size()] : NameKind::Harmless;
+      cells.push_back(aliases_.replace_in(kind, cell));
     }
-    return join(words, " ");
+    return join(cells, std::string(1, separator)) + "\n";
   }
 
-  static std::string settings(View text) {
-    std::string out;
-    while (!text.empty()) {
-      const View line = take_line(text);
-      if (any(std::array<View, 8>{"SelectType", "AccountingStorageType", "AccountingStorageEnforce", "PrivateData",
-                                  "SLURM_VERSION", "DefMem", "MaxMem", "JobDefaults"},
-              [&](View key) { return line.starts_with(key); }))
-        out += fill("{}\n", line);
+  std::string table(std::string_view text, char separator, const std::vector<NameKind>& kinds) {
+    std::string kept;
+    for (const std::string_view line : split_lines(text)) {
+      if (contains(line, separator) || contains(line, ',')) {
+        kept += table_row(line, separator, kinds);
+      }
     }
-    return out;
+    return kept;
   }
 
-  std::string row(View text, char separator, const std::vector<Kind>& kinds) {
-    Strings cells;
-    for (const View cell : split(text, separator))
-      cells.push_back(value(cells.size() < kinds.size() ? kinds[cells.size()] : Kind::Keep, cell));
-    return join(cells, View(&separator, 1));
-  }
-
-  std::string table(View text, char separator, const std::vector<Kind>& kinds) {
-    std::string out;
-    while (!text.empty()) {
-      if (const View line = take_line(text); line.find(separator) != npos || contains(line, ","))
-        out += row(line, separator, kinds) + "\n";
+  std::string agent_lines(std::string_view text) {
+    std::string kept;
+    for (const std::string_view line : split_lines(text)) {
+      const NameKind second = line.starts_with("node") ? NameKind::Host : NameKind::Harmless;
+      kept += table_row(line, '\t', {NameKind::Harmless, second});
     }
-    return out;
+    return kept;
   }
 
-  std::string agents(View text) {
-    std::string out;
-    while (!text.empty()) {
-      const View line = take_line(text);
-      out += row(line, '\t', {Kind::Keep, line.starts_with("node") ? Kind::Host : Kind::Keep}) + "\n";
-    }
-    return out;
-  }
-
-  // `format` names the fields. The job's name, and whatever follows it, becomes one alias.
-  std::string record(View text, const Strings& format) {
-    const std::initializer_list<std::pair<View, Kind>> fields{
-        {"User", Kind::User},     {"Group", Kind::Group},      {"Account", Kind::Account},
-        {"NodeList", Kind::Host}, {"Partition", Kind::Shared}, {"QOS", Kind::Shared},
-        {"StdOut", Kind::Drop},   {"WorkDir", Kind::Drop},     {"Command", Kind::Drop}};
-    std::string out;
-    for (size_t i = 0; i + 1 < format.size(); ++i) {
-      const auto field = std::find_if(fields.begin(), fields.end(),
-                                      [&](const auto& entry) { return format[i].starts_with(entry.first); });
-      const View cell = take(text, kField);
+  // The last column is the job's name. It becomes one alias, and whatever follows it goes.
+  std::string job_record(std::string_view record, const std::vector<std::string>& columns) {
+    std::string kept;
+    for (size_t i = 0; i + 1 < columns.size(); ++i) {
+      std::string_view cell = take_until(record, kFieldSeparator);
       // A reason may go on to list nodes.
-      out += value(field == fields.end() ? Kind::Keep : field->second,
-                   format[i].starts_with("Reason") && !contains(cell, "maintenance") ? before(before(cell, ','), '(')
-                                                                                     : cell) +
-             kField;
+      if (columns[i] == "Reason" && !contains(cell, "maintenance")) {
+        cell = cell.substr(0, cell.find_first_of(",("));
+      }
+      kept += aliases_.replace_in(kind_in(kPrivateColumns, columns[i]), cell) + kFieldSeparator;
     }
-    return out + name(Kind::Job, before(text, kField));
+    return kept + aliases_.alias_of(NameKind::Job, before(record, kFieldSeparator));
   }
 
-  std::string own_jobs(View text) {
-    std::string out;
-    const Strings format = split_list(job_format(false));
+  std::string job_records(std::string_view text, const std::vector<std::string>& columns,
+                          char terminator) {
+    std::string kept;
     while (!text.empty()) {
-      if (const View entry = take(text, kRecord);
-          static_cast<size_t>(std::count(entry.begin(), entry.end(), kField)) + 1 >= format.size())
-        out += record(entry, format) + kRecord;
+      const std::string_view record = take_until(text, terminator);
+      const bool is_whole = std::ranges::count(record, kFieldSeparator) + 1 >= std::ssize(columns);
+      if (is_whole) {
+        kept += job_record(record, columns) + terminator;
+      }
     }
-    return out;
+    return kept;
   }
 
-  std::string accounting(View text) {
-    std::string out;
-    const Strings format = split_list(accounting_format(false));
-    while (!text.empty()) {
-      if (const View line = take_line(text);
-          static_cast<size_t>(std::count(line.begin(), line.end(), kField)) + 1 >= format.size())
-        out += record(line, format) + "\n";
+  std::string mock_jobs() {
+    std::string lines;
+    for (const Job& job : snapshot_.jobs) {
+      if (job.state != JobState::Running) continue;
+      const std::string name = aliases_.alias_of(NameKind::Job, job.name);
+      const std::string partition = aliases_.replace_in(NameKind::MaybePersonal, job.partition);
+      const std::string nodes = aliases_.replace_in(NameKind::Host, job.nodes);
+      lines += fmt::format("{}|{}|{}|{}|{}|{}|{}\n", job.id, name, partition, job.elapsed_text,
+                           job.limit_text, nodes, job.gres_text);
     }
-    return out;
+    return lines;
   }
 
-  std::map<Kind, std::map<std::string, std::string, std::less<>>> aliases_;
-  std::map<Kind, Int> counts_;
+  const Capture& original_;
+  const Snapshot& snapshot_;
+  Aliases aliases_;
 };
 
 }  // namespace
 
-std::map<Section, std::string> anonymise(const Capture& capture, const Snapshot& snapshot) {
-  // The first pass learns everyone's names, which the second then also finds among partitions and QOS.
-  Anonymiser anonymiser;
-  anonymiser.all(capture, snapshot);
-  return anonymiser.all(capture, snapshot);
+Capture anonymise_slurm_capture(const Capture& capture, const Snapshot& snapshot) {
+  // The first pass learns everyone's names, which the second then also finds among the partitions
+  // and QOS.
+  Anonymiser anonymiser(capture, snapshot);
+  anonymiser.run();
+  return anonymiser.run();
 }
 
 }  // namespace cs::slurm

@@ -1,128 +1,181 @@
 #include "fields.h"
 
+#include <algorithm>
+
 #include "cluster_status/text/lists.h"
-#include "cluster_status/text/time.h"
+#include "cluster_status/text/numbers.h"
+#include "cluster_status/text/strings.h"
 
 namespace cs::slurm {
 namespace {
 
-// Slurm shortens round counts: 48G, 2K.
-std::optional<Int> read_count(View text) {
-  if (const auto plain = to_count(text)) return plain;
-  const size_t unit = text.empty() ? npos : View("KMGTP").find(text.back());
-  const auto value = to_int(unit == npos ? text : text.substr(0, text.size() - 1));
+// Slurm shortens round counts, as in 48G and 2K.
+std::optional<int64_t> read_short_count(std::string_view text) {
+  if (text.empty()) return std::nullopt;
+  int powers = 0;
+  if (const size_t unit = std::string_view("KMGTP").find(text.back());
+      unit != std::string_view::npos) {
+    powers = static_cast<int>(unit) + 1;
+    text.remove_suffix(1);
+  }
+  const auto value = parse_int(text);
   if (!value || *value < 0) return std::nullopt;
-  constexpr Int kMost = 2'000'000'000;
-  Int count = std::min(*value, kMost);
-  for (size_t i = 0; unit != npos && i <= unit; ++i) count = std::min(count * 1024, kMost);
+
+  int64_t count = std::min(*value, kLargestCount);
+  for (int i = 0; i < powers; ++i) {
+    count = std::min(count * 1024, kLargestCount);
+  }
   return count;
+}
+
+std::string_view take_gres_word(std::string_view& item) {
+  const std::string_view word = take_while(item, [](char c) { return c != ':' && c != '='; });
+  if (!item.empty()) {
+    item.remove_prefix(1);
+  }
+  return word;
+}
+
+bool starts_with_key(std::string_view text) {
+  const std::string_view word = take_while(text, is_word);
+  return !word.empty() && is_upper(word.front()) && text.starts_with('=');
 }
 
 }  // namespace
 
-View unless_null(View text) { return one_of(text, {"(null)", "N/A", "n/a", "None", "None assigned"}) ? View() : text; }
-
-std::optional<Int> read_time(View text, Int zone) {
-  const auto seconds = to_int(text);
-  if (!seconds) return parse_iso(text, zone);
-  return *seconds > 0 && *seconds < 253'402'300'800 ? seconds : std::nullopt;
+std::string_view unless_null(std::string_view text) {
+  if (equals_any(text, {"(null)", "N/A", "n/a", "None", "None assigned"})) return {};
+  return text;
 }
 
-View resource_name(View name) {
-  if (!skip(name, "gres/")) skip(name, "gres:");
+std::optional<sys_seconds> read_time(std::string_view text, seconds utc_offset) {
+  constexpr int64_t kYear10000 = 253'402'300'800;
+  const auto count = parse_int(text);
+  if (!count) return parse_iso(text, utc_offset);
+  if (*count <= 0 || *count >= kYear10000) return std::nullopt;
+  return from_unix(*count);
+}
+
+std::string_view resource_name(std::string_view name) {
+  if (!consume_prefix(name, "gres/")) {
+    consume_prefix(name, "gres:");
+  }
   return name;
 }
 
-Resources read_tres(View text) {
+Resources read_tres(std::string_view text) {
   Resources resources;
-  Int typed = 0;
+  int64_t typed_gpus = 0;
   while (!text.empty()) {
-    View value = take(text, ',');
-    const View name = resource_name(take(value, '='));
-    const auto amount = name == "mem" ? to_mebibytes(value) : read_count(value);
+    std::string_view value = take_until(text, ',');
+    const std::string_view name = resource_name(take_until(value, '='));
+    const auto amount =
+        name == resource::kMemory ? parse_mebibytes(value) : read_short_count(value);
     if (!amount) continue;
     resources.emplace(name, *amount);
-    if (name.starts_with("gpu:")) typed += *amount;
+    if (name.starts_with("gpu:")) {
+      typed_gpus += *amount;
+    }
   }
-  if (typed > 0) resources.emplace("gpu", typed);
+  if (typed_gpus > 0) {
+    resources.emplace(resource::kGpu, typed_gpus);
+  }
   return resources;
 }
 
-Gres read_gres(View item) {
+Gres read_gres(std::string_view item) {
   Gres gres;
   item = resource_name(item);
-  const size_t open = item.ends_with(')') ? item.rfind('(') : npos;
-  if (open != npos && item.substr(open) != "(null)") {
+  const size_t open = item.ends_with(')') ? item.rfind('(') : std::string_view::npos;
+  if (open != std::string_view::npos && item.substr(open) != "(null)") {
     gres.note = item.substr(open + 1, item.size() - open - 2);
     item = item.substr(0, open);
   }
-  for (bool first = true; !item.empty(); first = false) {
-    size_t end = 0;
-    while (end < item.size() && item[end] != ':' && item[end] != '=') ++end;
-    const View word = item.substr(0, end);
-    item.remove_prefix(std::min(item.size(), end + 1));
-    if (first) {
-      gres.name = word;
-    } else if (word == "no_consume") {
-      gres.consumed = false;
-    } else if (const auto count = item.empty() ? read_count(word) : std::nullopt) {
+
+  gres.name = take_gres_word(item);
+  while (!item.empty()) {
+    const std::string_view word = take_gres_word(item);
+    // A type may be a number too, as in gpu:2080:4, so only the last word is the count.
+    const auto count = item.empty() ? read_short_count(word) : std::nullopt;
+    if (count) {
       gres.count = *count;
-    } else if (word != "(null)") {
+    } else if (word != "no_consume" && word != "(null)") {
       gres.type = word;
     }
   }
   return gres;
 }
 
-std::optional<Int> count_gpus(View list) {
-  std::optional<Int> count;
+std::vector<Gres> read_gres_list(std::string_view list) {
+  std::vector<Gres> items;
   while (!list.empty()) {
-    if (const Gres gres = read_gres(take_item(list)); gres.name == "gpu")
-      count = std::min<Int>(count.value_or(0) + gres.count, 1'000'000);
+    items.push_back(read_gres(take_list_item(list)));
+  }
+  return items;
+}
+
+std::optional<int64_t> count_gpus(std::string_view list) {
+  constexpr int64_t kMostGpus = 1'000'000;
+  std::optional<int64_t> count;
+  for (const Gres& gres : read_gres_list(list)) {
+    if (gres.is_gpu()) {
+      count = std::min(count.value_or(0) + gres.count, kMostGpus);
+    }
   }
   return count;
 }
 
-View Record::after(View key) const {
-  for (size_t at = text_.find(key); at != npos; at = text_.find(key, at + 1)) {
-    const size_t end = at + key.size();
-    if ((at == 0 || is_space(text_[at - 1]) || text_[at - 1] == '{') && end < text_.size() && text_[end] == '=')
-      return text_.substr(end + 1);
+std::vector<int64_t> cards_with_shares(std::string_view note) {
+  std::vector<int64_t> cards;
+  for (int64_t index = 0; !note.empty(); ++index) {
+    const std::string_view used = before(take_until(note, ','), '/');
+    if (parse_count(used).value_or(0) > 0) {
+      cards.push_back(index);
+    }
+  }
+  return cards;
+}
+
+std::string_view Record::text_after(std::string_view key) const {
+  for (size_t at = text_.find(key); at != std::string_view::npos; at = text_.find(key, at + 1)) {
+    const bool starts_word = at == 0 || is_space(text_[at - 1]) || text_[at - 1] == '{';
+    std::string_view rest = text_.substr(at + key.size());
+    if (starts_word && consume_prefix(rest, "=")) return rest;
   }
   return {};
 }
 
-View Record::operator[](View key) const {
-  const View rest = after(key);
+std::string_view Record::operator[](std::string_view key) const {
+  const std::string_view rest = text_after(key);
   return unless_null(rest.substr(0, rest.find_first_of(" \r\n}")));
 }
 
-View Record::phrase(View key) const {
-  const View line = before(after(key), '\n');
-  for (size_t at = line.find(' '); at != npos; at = line.find(' ', at + 1)) {
-    size_t end = at + 1;
-    while (end < line.size() && is_word(line[end])) ++end;
-    if (end < line.size() && line[end] == '=' && is_upper(line[at + 1])) return unless_null(trim(line.substr(0, at)));
+std::string_view Record::phrase(std::string_view key) const {
+  const std::string_view line = before(text_after(key), '\n');
+  size_t end = line.find(' ');
+  while (end != std::string_view::npos && !starts_with_key(line.substr(end + 1))) {
+    end = line.find(' ', end + 1);
   }
-  return unless_null(trim(line));
+  return unless_null(trim(line.substr(0, end)));
 }
 
-Strings Record::list(View key) const {
-  const View value = (*this)[key];
-  return value == "ALL" ? Strings() : split_list(value);
+std::vector<std::string> Record::list(std::string_view key) const {
+  const std::string_view value = (*this)[key];
+  if (value == "ALL") return {};
+  return split_list(value);
 }
 
-std::vector<View> records(View text, View first_key) {
-  std::vector<View> found;
+std::vector<std::string_view> split_records(std::string_view text, std::string_view first_key) {
+  std::vector<std::string_view> records;
   while (!text.empty()) {
-    const View line = take(text, '\n');
+    const std::string_view line = take_until(text, '\n');
     if (line.starts_with(first_key)) {
-      found.push_back(line);
-    } else if (!found.empty()) {
-      found.back() = View(found.back().data(), static_cast<size_t>(line.data() - found.back().data()) + line.size());
+      records.push_back(line);
+    } else if (!records.empty()) {
+      records.back() = text_from_to(records.back(), line);
     }
   }
-  return found;
+  return records;
 }
 
 }  // namespace cs::slurm

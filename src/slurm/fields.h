@@ -1,48 +1,70 @@
 // The pieces that Slurm's formats share.
+
 #pragma once
 
-#include "cluster_status/model/job.h"
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cluster_status/model/resources.h"
+#include "cluster_status/text/time.h"
 
 namespace cs::slurm {
 
-/// Empty for Slurm's words for nothing: (null), N/A, None.
-View unless_null(View text);
+/// Empty for Slurm's words for nothing: (null), N/A and None.
+std::string_view unless_null(std::string_view text);
+
 /// Seconds since 1970, or a date in the cluster's zone.
-std::optional<Int> read_time(View text, Int zone);
-/// "cpu=8,mem=64G,gres/gpu:a100=2" as resources. Typed GPUs add up to "gpu" where that is missing.
-Resources read_tres(View text);
+std::optional<sys_seconds> read_time(std::string_view text, seconds utc_offset);
+
 /// "gres/gpu" and "gres:gpu" are "gpu".
-View resource_name(View name);
+std::string_view resource_name(std::string_view name);
+
+/// "cpu=8,mem=64G,gres/gpu:a100=2". Typed GPUs add up to the untyped count where that is missing.
+Resources read_tres(std::string_view text);
 
 /// One item of a GRES list, such as "gpu:a100:4(S:0-1)" or "gres/gpu=2".
 struct Gres {
-  View name, type;
-  Int count = 1;
+  std::string_view name;
+  std::string_view type;
+  int64_t count = 1;
   /// What the last brackets hold.
-  View note;
-  bool consumed = true;
-};
-Gres read_gres(View item);
-/// The GPUs in a GRES list. Empty when it names none.
-std::optional<Int> count_gpus(View list);
+  std::string_view note;
 
-/// A record of Key=Value words in which the first of each key wins.
+  bool is_gpu() const { return name == "gpu"; }
+  bool is_gpu_share() const { return name == "shard" || name == "mps"; }
+};
+
+Gres read_gres(std::string_view item);
+std::vector<Gres> read_gres_list(std::string_view list);
+
+/// The GPUs in a GRES list. Nothing when it names none.
+std::optional<int64_t> count_gpus(std::string_view list);
+
+/// The places of the cards that carry a share, from a note such as "4/4,0/4".
+std::vector<int64_t> cards_with_shares(std::string_view note);
+
+/// A record of Key=Value words, in which the first of each key wins.
 class Record {
  public:
-  explicit Record(View text) : text_(text) {}
+  explicit Record(std::string_view text) : text_(text) {}
+
   /// Up to the next white space. Empty when the key is missing or null.
-  View operator[](View key) const;
+  std::string_view operator[](std::string_view key) const;
   /// Up to the next word that looks like a key, for a value that may hold spaces.
-  View phrase(View key) const;
-  /// A comma-separated value; ALL gives none.
-  Strings list(View key) const;
+  std::string_view phrase(std::string_view key) const;
+  /// A value that is separated by commas. ALL gives no item.
+  std::vector<std::string> list(std::string_view key) const;
 
  private:
-  View after(View key) const;
-  View text_;
+  std::string_view text_after(std::string_view key) const;
+
+  std::string_view text_;
 };
 
 /// Splits text into records, each from a line that starts with `first_key`.
-std::vector<View> records(View text, View first_key);
+std::vector<std::string_view> split_records(std::string_view text, std::string_view first_key);
 
 }  // namespace cs::slurm

@@ -1,175 +1,142 @@
 #include "job_fields.h"
 
-#include "cluster_status/slurm/parse.h"
+#include <algorithm>
+#include <array>
+
+#include "cluster_status/model/resources.h"
+#include "cluster_status/text/collections.h"
 #include "cluster_status/text/lists.h"
+#include "cluster_status/text/numbers.h"
+#include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
 #include "fields.h"
 
 namespace cs::slurm {
 namespace {
 
-WaitCause limit_cause(View reason) {
-  const auto holds = [&](std::initializer_list<View> parts) {
-    return any(parts, [&](View part) { return contains(reason, part); });
-  };
-  if (holds({"MaxWall"})) return WaitCause::TooLong;
-  if (holds({"PerJob", "PerNode", "QOSMin"})) return WaitCause::TooLarge;
-  if (holds({"Minutes", "GrpWall", "UsageThreshold"}) && !holds({"RunMinutes"})) return WaitCause::Budget;
-  return holds({"Grp", "PerAccount"}) ? WaitCause::GroupLimit : WaitCause::UserLimit;
-}
+struct SlurmJobState {
+  std::string_view name;
+  JobState state;
+  JobPhase phase = JobPhase::Ordinary;
+};
 
-WaitCause cause_of(View reason) {
-  using C = WaitCause;
-  if (contains(reason, "maintenance")) return C::Maintenance;
-  // The first prefix that matches wins.
-  const std::initializer_list<std::pair<View, C>> causes{{"Resources", C::Resources},
-                                                         {"Priority", C::Priority},
-                                                         {"DependencyNeverSatisfied", C::DeadDependency},
-                                                         {"Dependency", C::Dependency},
-                                                         {"JobHeldUser", C::HeldByUser},
-                                                         {"JobHeldAdmin", C::HeldByAdmin},
-                                                         {"JobHoldMaxRequeue", C::LaunchFailed},
-                                                         {"launch", C::LaunchFailed},
-                                                         {"user env retrieval", C::LaunchFailed},
-                                                         {"job requeued in held", C::HeldByUser},
-                                                         {"BeginTime", C::BeginTime},
-                                                         {"JobArrayTaskLimit", C::ArrayThrottle},
-                                                         {"ReqNodeNotAvail", C::NodesUnavailable},
-                                                         {"Nodes required", C::NodesUnavailable},
-                                                         {"NodeDown", C::NodesUnavailable},
-                                                         {"ReservationDeleted", C::Invalid},
-                                                         {"Reservation", C::Reservation},
-                                                         {"Licenses", C::Licences},
-                                                         {"PartitionDown", C::PartitionClosed},
-                                                         {"PartitionInactive", C::PartitionClosed},
-                                                         {"PartitionTimeLimit", C::TooLong},
-                                                         {"PartitionNodeLimit", C::TooLarge},
-                                                         {"PartitionConfig", C::TooLarge},
-                                                         {"MaxMemPerLimit", C::TooLarge},
-                                                         {"BadConstraints", C::Invalid},
-                                                         {"Invalid", C::Invalid},
-                                                         {"AccountNotAllowed", C::Invalid},
-                                                         {"QOSNotAllowed", C::Invalid},
-                                                         {"Job's ", C::Invalid},
-                                                         {"Prolog", C::Starting},
-                                                         {"Cleaning", C::Starting}};
-  for (const auto& [prefix, cause] : causes) {
-    if (reason.starts_with(prefix)) return cause;
-  }
-  return reason.starts_with("QOS") || reason.starts_with("Assoc") || reason.starts_with("Max") ? limit_cause(reason)
-                                                                                               : C::Unknown;
+constexpr auto kJobStates = std::to_array<SlurmJobState>({
+    {"PENDING", JobState::Pending},
+    {"RUNNING", JobState::Running},
+    {"COMPLETED", JobState::Completed},
+    {"FAILED", JobState::Failed},
+    {"CANCELLED", JobState::Cancelled},
+    {"TIMEOUT", JobState::TimedOut},
+    {"OUT_OF_MEMORY", JobState::OutOfMemory},
+    {"PREEMPTED", JobState::Preempted},
+    {"NODE_FAIL", JobState::NodeFailed},
+    {"CONFIGURING", JobState::Configuring},
+    {"SUSPENDED", JobState::Suspended},
+    {"COMPLETING", JobState::Completing},
+    {"REQUEUED", JobState::Pending, JobPhase::Requeued},
+    {"REQUEUE_FED", JobState::Pending},
+    {"REQUEUE_HOLD", JobState::Pending},
+    {"RESV_DEL_HOLD", JobState::Pending},
+    {"SPECIAL_EXIT", JobState::Pending},
+    {"EXPEDITING", JobState::Pending},
+    {"POWER_UP_NODE", JobState::Configuring},
+    {"RESIZING", JobState::Running},
+    {"SIGNALING", JobState::Running, JobPhase::Signalling},
+    {"STOPPED", JobState::Suspended},
+    {"STAGE_OUT", JobState::Completing, JobPhase::StagingOut},
+    {"BOOT_FAIL", JobState::NodeFailed},
+    {"DEADLINE", JobState::TimedOut},
+    {"LAUNCH_FAILED", JobState::Failed},
+    {"RECONFIG_FAIL", JobState::Failed},
+    {"REVOKED", JobState::Cancelled},
+});
+
+// sacct writes "CANCELLED by 1000", and ends a word that it has cut with a plus.
+std::optional<SlurmJobState> read_job_state(std::string_view text) {
+  const std::string_view word = before(before(text, ' '), '+');
+  if (const SlurmJobState* known = find_by_name(kJobStates, word)) return *known;
+  if (word.starts_with("REQUEUE")) return SlurmJobState{.name = word, .state = JobState::Pending};
+  return std::nullopt;
 }
 
 }  // namespace
 
-bool is_job_id(View text) {
-  return !text.empty() && is_digit(text[0]) && text.find_first_not_of("0123456789_[]-,%:+.") == npos;
+bool is_job_id(std::string_view text) {
+  return !text.empty() && is_digit(text.front()) &&
+         text.find_first_not_of("0123456789_[]-,%:+.") == std::string_view::npos;
 }
 
-Int task_count(View id) {
+int64_t count_tasks(std::string_view id) {
   const size_t open = id.find('[');
-  return open == npos ? 1 : std::max<Int>(1, count_range(before(id.substr(open + 1), ']')));
+  if (open == std::string_view::npos) return 1;
+  return std::max<int64_t>(1, count_range(before(id.substr(open + 1), ']')));
 }
 
-std::optional<JobState> read_job_state(View text) {
-  using S = JobState;
-  const View word = before(before(text, ' '), '+');
-  if (const auto state = state_named(word)) return state;
-  if (word.starts_with("REQUEUE") || one_of(word, {"RESV_DEL_HOLD", "SPECIAL_EXIT", "EXPEDITING"})) return S::Pending;
-  const std::initializer_list<std::pair<View, S>> others{
-      {"STOPPED", S::Suspended},    {"RESIZING", S::Running},          {"SIGNALING", S::Running},
-      {"STAGE_OUT", S::Completing}, {"POWER_UP_NODE", S::Configuring}, {"BOOT_FAIL", S::NodeFailed},
-      {"DEADLINE", S::TimedOut},    {"LAUNCH_FAILED", S::Failed},      {"RECONFIG_FAIL", S::Failed},
-      {"REVOKED", S::Cancelled}};
-  for (const auto& [name, state] : others) {
-    if (name == word) return state;
-  }
-  return std::nullopt;
-}
-
-bool identify(Job& job, View id, View state) {
+std::optional<Job> identify_job(std::string_view id, std::string_view state) {
   const auto known = read_job_state(state);
-  if (!known || !is_job_id(id)) return false;
+  if (!known || !is_job_id(id)) return std::nullopt;
+  Job job;
   job.id = id;
-  job.tasks = task_count(id);
-  job.state = *known;
+  job.tasks = count_tasks(id);
+  job.state = known->state;
+  job.phase = known->phase;
   job.state_text = before(state, ' ');
-  return true;
+  return job;
 }
 
-void set_times(Job& job, View elapsed, View limit) {
-  job.elapsed = elapsed;
-  job.limit = limit;
-  job.elapsed_s = parse_clock(elapsed);
-  job.limit_s = one_of(limit, {"UNLIMITED", "infinite"}) ? kUnlimited : parse_clock(limit);
+void set_elapsed_and_limit(Job& job, std::string_view elapsed, std::string_view limit) {
+  job.elapsed_text = elapsed;
+  job.limit_text = limit;
+  job.elapsed = parse_clock(elapsed);
+  job.limit = equals_any(limit, {"UNLIMITED", "infinite"}) ? kUnlimited : parse_clock(limit);
   // Slurm prints INVALID for more than a year.
-  if (!job.limit_s && job.state == JobState::Running && job.start && job.end > job.start)
-    job.limit_s = *job.end - *job.start;
+  if (!job.limit && job.state == JobState::Running && job.start && job.end > job.start) {
+    job.limit = *job.end - *job.start;
+  }
 }
 
-void set_reason(Job& job, View reason) {
-  job.reason = unless_null(reason);
-  job.cause = job.state == JobState::Suspended     ? WaitCause::Suspended
-              : job.state == JobState::Configuring ? WaitCause::Starting
-              : job.state == JobState::Pending     ? cause_of(reason)
-                                                   : WaitCause::Unknown;
-}
+void set_exit(Job& job, std::string_view text) {
+  const bool never_ran = job.state == JobState::Cancelled && job.nodes.empty();
+  if (!is_over(job.state) || never_ran) return;
 
-void set_dependency(Job& job, View dependency) {
-  job.dependency = unless_null(dependency);
-  job.after = dependency_ids(job.dependency);
-}
-
-void set_exit(Job& job, View text) {
-  if (!is_over(job.state) || (job.state == JobState::Cancelled && job.nodes.empty())) return;
-  const bool pair = contains(text, ":");
-  const auto first = to_count(take(text, ':'));
+  const bool is_pair = contains(text, ':');
+  const auto first = parse_count(take_until(text, ':'));
   if (!first) return;
-  job.exit_code = pair ? *first : *first >> 8 & 255;
-  const Int signal = pair ? to_count(text).value_or(0) : *first & 127;
-  if (signal > 0) job.signal = signal;
+  int64_t signal = 0;
+  if (is_pair) {
+    job.exit_code = *first;
+    signal = parse_count(text).value_or(0);
+  } else {
+    job.exit_code = (*first >> 8) & 0xff;
+    signal = *first & 0x7f;
+  }
+  if (signal > 0) {
+    job.signal = signal;
+  }
 }
 
-Strings dependency_ids(View dependency) {
-  Strings ids;
-  for (size_t at = dependency.find(':'); at != npos && ids.size() < 10'000; at = dependency.find(':', at + 1)) {
-    View id = dependency.substr(at + 1);
-    id = id.substr(0, id.find_first_not_of("0123456789_"));
-    if (id.ends_with('_')) id.remove_suffix(1);
-    if (is_job_id(id)) add_unique(ids, id);
+std::vector<std::string> dependency_ids(std::string_view dependency) {
+  constexpr size_t kMostDependencies = 10'000;
+  std::vector<std::string> ids;
+  while (contains(dependency, ':') && ids.size() < kMostDependencies) {
+    take_until(dependency, ':');
+    std::string_view id = take_while(dependency, [](char c) { return is_digit(c) || c == '_'; });
+    // "3_*" is the whole array.
+    consume_suffix(id, "_");
+    if (is_job_id(id)) {
+      add_unique(ids, id);
+    }
   }
   return ids;
 }
 
-std::string output_path(const Job& job) {
-  const bool array = !job.array_id().empty();
-  if (job.output.empty() && job.work_dir.empty()) return "";
-  View pattern = !job.output.empty() ? View(job.output) : array ? "slurm-%A_%a.out" : "slurm-%j.out";
-  const Strings nodes = expand_hosts(job.nodes);
-  const std::map<char, std::string> values{{'j', job.number},
-                                           {'J', job.number},
-                                           {'A', array ? std::string(job.array_id()) : job.number},
-                                           {'a', array ? job.id.substr(job.id.find('_') + 1) : "4294967294"},
-                                           {'x', job.name},
-                                           {'u', job.user},
-                                           {'N', nodes.empty() ? "" : nodes[0]},
-                                           {'n', "0"},
-                                           {'t', "0"},
-                                           {'s', "batch"},
-                                           {'%', "%"}};
-  std::string path;
-  while (contains(pattern, "%")) {
-    path += take(pattern, '%');
-    const size_t digits = pattern.find_first_not_of("0123456789");
-    const auto found = digits == npos ? values.end() : values.find(pattern[digits]);
-    path += found == values.end() ? "%"
-                                  : repeat("0", std::min<Int>(to_count(pattern.substr(0, digits)).value_or(0), 10) -
-                                                    count_of(found->second)) +
-                                        found->second;
-    if (found != values.end()) pattern.remove_prefix(digits + 1);
-  }
-  path += pattern;
-  return path.starts_with('/') ? path : job.work_dir + "/" + path;
+void complete_gpu_count(Job& job, const GpuRequests& asked) {
+  constexpr int64_t kMostGpus = 1'000'000;
+  const int64_t count =
+      std::max({job.amount(resource::kGpu).value_or(0), count_gpus(asked.per_job).value_or(0),
+                count_gpus(asked.per_node).value_or(0) * asked.nodes,
+                count_gpus(asked.per_task).value_or(0) * asked.tasks});
+  job.resources[resource::kGpu] = std::min(count, kMostGpus);
 }
 
 }  // namespace cs::slurm

@@ -1,181 +1,136 @@
 #include "node_state.h"
 
-#include "cluster_status/text/lists.h"
-#include "fields.h"
+#include <array>
+
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/strings.h"
 
 namespace cs::slurm {
 namespace {
 
-constexpr Int kMostCards = 4096;
+struct StateFlags {
+  bool busy = false;
+  bool down = false;
+  bool error = false;
+  bool unknown = false;
+  bool silent = false;
+  bool powered_off = false;
+  bool booting = false;
+  bool rebooting = false;
+  bool completing = false;
+  bool reserved = false;
+  bool planned = false;
+  bool fenced = false;
+  /// The state begins with a word that should only follow another.
+  bool odd_base = false;
+};
 
-// 1g.10gb, nvidia_a100_3g.39gb, 1c.3g.20gb.
-bool is_mig(View type) {
-  for (size_t at = type.find("g."); at != npos; at = type.find("g.", at + 1)) {
-    if (at > 0 && is_digit(type[at - 1]) && at + 2 < type.size() && is_digit(type[at + 2])) return true;
+using StateFlag = bool StateFlags::*;
+
+struct StateWord {
+  std::string_view name;
+  StateFlag flag;
+};
+
+// These may begin a state. Each also stands for longer words, such as "draining".
+constexpr auto kBaseStates = std::to_array<StateWord>({
+    {"mixed", &StateFlags::busy},
+    {"alloc", &StateFlags::busy},
+    {"down", &StateFlags::down},
+    {"drain", &StateFlags::down},
+    {"fail", &StateFlags::down},
+    {"maint", &StateFlags::down},
+    {"completing", &StateFlags::completing},
+    {"powering_down", &StateFlags::completing},
+});
+
+constexpr auto kOtherStateWords = std::to_array<StateWord>({
+    {"not_responding", &StateFlags::silent},
+    {"no_respond", &StateFlags::silent},
+    {"error", &StateFlags::error},
+    {"unknown", &StateFlags::unknown},
+    {"future", &StateFlags::unknown},
+    {"", &StateFlags::unknown},
+    {"powered_down", &StateFlags::powered_off},
+    {"power", &StateFlags::powered_off},
+    {"powering_up", &StateFlags::booting},
+    {"reboot_issued", &StateFlags::rebooting},
+    {"reserved", &StateFlags::reserved},
+    {"planned", &StateFlags::planned},
+    {"blocked", &StateFlags::fenced},
+    {"perfctrs", &StateFlags::fenced},
+});
+
+// Up to 20.11, some flags are a mark after the base state.
+constexpr auto kStateMarks = std::to_array<StateWord>({
+    {"*", &StateFlags::silent},
+    {"~", &StateFlags::powered_off},
+    {"#", &StateFlags::booting},
+    {"$", &StateFlags::down},
+    {"^", &StateFlags::rebooting},
+    {"%", &StateFlags::completing},
+    {"-", &StateFlags::planned},
+});
+
+void read_state_word(std::string_view word, bool is_first, StateFlags& flags) {
+  while (!word.empty() && !is_word(word.back())) {
+    if (const StateWord* mark = find_by_name(kStateMarks, word.substr(word.size() - 1))) {
+      flags.*mark->flag = true;
+    }
+    word.remove_suffix(1);
   }
-  return type.starts_with("mig") || contains(type, "_mig") || contains(type, "-mig");
-}
-
-GpuGroup* group_of(Node& node, View type) {
-  for (auto& group : node.gpu_groups) {
-    if (group.type == type) return &group;
-  }
-  return nullptr;
-}
-
-void read_installed(View list, Node& node) {
-  while (!list.empty() && node.gpu_groups.size() + node.extras.size() < 64) {
-    const Gres gres = read_gres(take_item(list));
-    if (gres.count == 0 || gres.name.empty()) continue;
-    if (gres.name == "gpu") {
-      GpuGroup* group = group_of(node, gres.type);
-      if (group == nullptr) group = &node.gpu_groups.emplace_back(GpuGroup{std::string(gres.type), is_mig(gres.type)});
-      group->total = std::min(group->total + gres.count, kMostCards);
-    } else {
-      Extra* extra = named(node.extras, gres.name);
-      if (extra == nullptr)
-        extra = &node.extras.emplace_back(Extra{std::string(gres.name), 0, 0, one_of(gres.name, {"shard", "mps"})});
-      extra->total += gres.count;
+  if (word == "idle") return;
+  for (const StateWord& base : kBaseStates) {
+    if (word.starts_with(base.name)) {
+      flags.*base.flag = true;
+      return;
     }
   }
-}
 
-// Marks `count` more cards as used: of that type where the node has it, else of whichever has room.
-void use_cards(Node& node, View type, Int count) {
-  if (count == 0) return;
-  if (GpuGroup* group = type.empty() && node.gpu_groups.size() > 1 ? nullptr : group_of(node, type)) {
-    group->used = std::min(group->total, group->used + count);
-    group->used_at_most = std::min(group->total, group->used_at_most + count);
-    return;
+  if (const StateWord* known = find_by_name(kOtherStateWords, word)) {
+    flags.*known->flag = true;
   }
-  Int left = count;
-  for (auto& group : node.gpu_groups) {
-    const Int taken = std::min(left, group.total - group.used);
-    left -= taken;
-    group.used += taken;
-    group.used_at_most = std::min(group.total, group.used_at_most + count);
+  if (word.starts_with("inval")) {
+    flags.error = true;
+  }
+  if (is_first) {
+    flags.odd_base = true;
   }
 }
 
-// Up to 22.05 the note lists cards, "IDX:0-1"; later it has each card's share, "4/4,0/4". Without one, each share may
-// be on its own card.
-Int cards_shared(const Gres& gres) {
-  View note = gres.note;
-  if (skip(note, "IDX:")) return count_range(note);
-  if (!contains(note, "/")) return gres.count;
-  Int cards = 0;
-  while (!note.empty()) cards += to_count(before(take(note, ','), '/')).value_or(0) > 0 ? 1 : 0;
-  return cards;
-}
-
-void use_from_gres(View list, Node& node) {
-  while (!list.empty()) {
-    const Gres gres = read_gres(take_item(list));
-    if (gres.name == "gpu") {
-      use_cards(node, gres.type, gres.count);
-    } else if (Extra* extra = named(node.extras, gres.name)) {
-      extra->used += gres.count;
-      if (extra->shares_gpu) use_cards(node, gres.type, cards_shared(gres));
-    }
-  }
-}
-
-void use_from_tres(const GresText& text, Node& node) {
-  const Resources configured = read_tres(text.configured_tres);
-  const Resources held = read_tres(text.allocated_tres);
-  const auto amount = [&](const std::string& name) { return held.contains(name) ? held.at(name) : 0; };
-  const bool sum_told = contains(text.configured_tres, "gres/gpu=") || contains(text.allocated_tres, "gres/gpu=");
-  std::vector<GpuGroup*> untold;
-  for (auto& group : node.gpu_groups) {
-    const std::string name = "gpu:" + group.type;
-    configured.contains(name) || held.contains(name)
-        ? void(group.used = group.used_at_most = std::min(group.total, amount(name)))
-        : untold.push_back(&group);
-  }
-  const Int rest = std::max<Int>(0, amount("gpu") - node.gpu_used());
-  Int left = rest;
-  for (GpuGroup* group : untold) {
-    const bool unknown = !sum_told && node.busy;
-    node.use_unknown = node.use_unknown || unknown;
-    group->used = unknown ? group->total : std::min(left, group->total);
-    group->used_at_most = std::max(group->used, std::min(rest, group->total));
-    left -= std::min(left, group->used);
-  }
-  use_cards(node, "?", left);
-  for (auto& extra : node.extras) {
-    extra.used = configured.contains(extra.name) || !node.busy ? amount(extra.name) : extra.total;
-    if (!extra.shares_gpu) continue;
-    node.use_unknown = node.use_unknown || (node.busy && !configured.contains(extra.name));
-    use_cards(node, "?", extra.used);
-  }
+NodeCondition most_notable_condition(const StateFlags& flags) {
+  if (flags.error) return NodeCondition::Error;
+  if (flags.booting || flags.rebooting) return NodeCondition::Booting;
+  if (flags.down) return NodeCondition::Down;
+  if (flags.powered_off) return NodeCondition::PoweredOff;
+  if (flags.silent && !flags.busy && !flags.unknown) return NodeCondition::IdleSilent;
+  if (flags.silent || flags.unknown) return NodeCondition::Silent;
+  if (flags.completing) return NodeCondition::Completing;
+  if (flags.odd_base && !flags.reserved && !flags.planned) return NodeCondition::Unexpected;
+  return flags.busy ? NodeCondition::Working : NodeCondition::Idle;
 }
 
 }  // namespace
 
-void read_node_state(View state, Node& node) {
-  node.state = lower(state);
-  bool silent = false, down = false, error = false, unknown = false, off = false, booting = false, rebooting = false,
-       odd = false;
-  View rest = node.state;
-  for (bool first = true; first || !rest.empty(); first = false) {
-    View word = take(rest, '+');
-    // Up to 20.11 some flags are a mark on the base state.
-    for (; !word.empty() && !is_word(word.back()); word.remove_suffix(1)) {
-      const char mark = word.back();
-      silent = silent || mark == '*';
-      off = off || mark == '~';
-      booting = booting || mark == '#';
-      down = down || mark == '$';
-      rebooting = rebooting || mark == '^';
-      node.completing = node.completing || mark == '%';
-      node.planned = node.planned || mark == '-';
-    }
-    if (word == "idle") continue;
-    if (word == "mixed" || word == "allocated" || word == "alloc") {
-      node.busy = true;
-    } else if (word == "down" || word.starts_with("drain") || word.starts_with("fail") || word.starts_with("maint")) {
-      down = true;
-    } else if (word == "completing" || word == "powering_down") {
-      node.completing = true;
-    } else {
-      silent = silent || one_of(word, {"not_responding", "no_respond"});
-      error = error || word == "error" || word.starts_with("inval");
-      unknown = unknown || one_of(word, {"unknown", "future", ""});
-      off = off || one_of(word, {"powered_down", "power"});
-      booting = booting || word == "powering_up";
-      rebooting = rebooting || word == "reboot_issued";
-      node.reserved = node.reserved || word == "reserved";
-      node.planned = node.planned || word == "planned";
-      node.fenced = node.fenced || one_of(word, {"blocked", "perfctrs"});
-      odd = odd || first;
-    }
+void read_node_state(std::string_view state, Node& node) {
+  node.state_text = to_lower(state);
+  StateFlags flags;
+  std::string_view rest = node.state_text;
+  read_state_word(take_until(rest, '+'), /*is_first=*/true, flags);
+  while (!rest.empty()) {
+    read_state_word(take_until(rest, '+'), /*is_first=*/false, flags);
   }
-  node.in_service = !(down || error || unknown || rebooting || (silent && !booting));
-  using Condition = NodeCondition;
-  const std::initializer_list<std::pair<bool, Condition>> notable{
-      {error, Condition::Error},
-      {booting || rebooting, Condition::Booting},
-      {down, Condition::Down},
-      {off, Condition::PoweredOff},
-      {silent && !node.busy && !unknown, Condition::IdleSilent},
-      {silent || unknown, Condition::Silent},
-      {node.completing, Condition::Completing},
-      {odd && !node.reserved && !node.planned, Condition::Unexpected},
-      {!node.busy, Condition::Idle},
-      {true, Condition::Working}};
-  node.condition = std::find_if(notable.begin(), notable.end(), [](const auto& entry) { return entry.first; })->second;
-}
 
-void read_node_gres(const GresText& text, Node& node) {
-  read_installed(unless_null(text.installed), node);
-  node.busy = node.busy || node.cpu_used > 0;
-  if (node.gpu_groups.empty()) {
-    std::erase_if(node.extras, [](const Extra& extra) { return extra.shares_gpu; });
-    if (node.extras.empty()) return;
-  }
-  unless_null(text.used).empty() ? use_from_tres(text, node) : use_from_gres(text.used, node);
-  // A suspended job keeps its cards on a node that reads IDLE.
-  node.busy = node.busy || node.gpu_used() > 0;
+  // A node that is booting for a job does not answer yet.
+  const bool has_gone_silent = flags.silent && !flags.booting;
+  node.in_service =
+      !(flags.down || flags.error || flags.unknown || flags.rebooting || has_gone_silent);
+  node.condition = most_notable_condition(flags);
+  node.busy = flags.busy;
+  node.completing = flags.completing;
+  node.reserved = flags.reserved;
+  node.planned = flags.planned;
+  node.fenced = flags.fenced;
 }
 
 }  // namespace cs::slurm

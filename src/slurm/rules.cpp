@@ -1,133 +1,176 @@
-// Partitions, reservations and the site's configuration.
-#include <unordered_map>
+#include "rules.h"
 
-#include "cluster_status/slurm/parse.h"
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "cluster_status/model/node.h"
+#include "cluster_status/text/collections.h"
 #include "cluster_status/text/lists.h"
+#include "cluster_status/text/numbers.h"
+#include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
 #include "fields.h"
 
 namespace cs::slurm {
 namespace {
 
-std::optional<Int> positive(View text) {
-  const auto value = to_count(text);
-  return value == 0 ? std::nullopt : value;
+using ValueLookup = std::function<std::string_view(std::string_view key)>;
+
+// Slurm writes 0 or UNLIMITED for a default that is not set.
+std::optional<int64_t> positive_count(std::string_view text) {
+  const auto value = parse_count(text);
+  if (value == 0) return std::nullopt;
+  return value;
 }
 
-template <class Lookup>
-Defaults read_defaults(const Lookup& value) {
-  const std::string per_gpu = replace_all(value("JobDefaults"), ",", " ");
-  const Record job(per_gpu);
-  const auto either = [&](View key) { return positive(job[key].empty() ? value(key) : job[key]); };
-  return {positive(value("DefMemPerCPU")), positive(value("DefMemPerNode")), either("DefMemPerGPU"),
-          either("DefCpuPerGPU"),          positive(value("MaxMemPerCPU")),  positive(value("MaxMemPerNode"))};
+JobDefaults read_job_defaults(const ValueLookup& value_of) {
+  const std::string gpu_defaults_text = replace_all(value_of("JobDefaults"), ",", " ");
+  const Record gpu_defaults(gpu_defaults_text);
+  const auto gpu_default = [&](std::string_view key) {
+    return positive_count(first_non_empty({gpu_defaults[key], value_of(key)}));
+  };
+  return {.mem_per_cpu = positive_count(value_of("DefMemPerCPU")),
+          .mem_per_node = positive_count(value_of("DefMemPerNode")),
+          .mem_per_gpu = gpu_default("DefMemPerGPU"),
+          .cpus_per_gpu = gpu_default("DefCpuPerGPU"),
+          .max_mem_per_cpu = positive_count(value_of("MaxMemPerCPU")),
+          .max_mem_per_node = positive_count(value_of("MaxMemPerNode"))};
 }
 
-void describe(Partition& partition, const Record& record) {
-  partition.described = true;
-  partition.open = record["State"] == "UP" || record["State"].empty();
-  partition.is_default = record["Default"] == "YES";
+void read_partition_rules(const Record& record, Partition& partition) {
+  partition.open = equals_any(record["State"], {"UP", ""});
   partition.root_only = record["RootOnly"] == "YES";
   partition.needs_reservation = record["ReqResv"] == "YES";
-  partition.whole_nodes = record["OverSubscribe"] == "EXCLUSIVE" || record["Shared"] == "EXCLUSIVE" ||
-                          one_of(record["Exclusive"], {"NODE", "TOPO"});
-  partition.one_user_a_node = record["ExclusiveUser"] == "YES" || contains(record["Exclusive"], "USER");
-  partition.preempts = !one_of(record["PreemptMode"], {"OFF", "", "GANG"});
-  partition.allow_groups = record.list("AllowGroups");
-  partition.allow_accounts = record.list("AllowAccounts");
-  partition.deny_accounts = record.list("DenyAccounts");
-  partition.allow_qos = record.list("AllowQos");
-  partition.deny_qos = record.list("DenyQos");
+  partition.whole_nodes = record["OverSubscribe"] == "EXCLUSIVE" ||
+                          record["Shared"] == "EXCLUSIVE" ||
+                          equals_any(record["Exclusive"], {"NODE", "TOPO"});
+  partition.one_user_per_node =
+      record["ExclusiveUser"] == "YES" || contains(record["Exclusive"], "USER");
+  partition.preemptible = !equals_any(record["PreemptMode"], {"OFF", "", "GANG"});
+
+  partition.allowed_groups = record.list("AllowGroups");
+  partition.account_access = {.allowed = record.list("AllowAccounts"),
+                              .denied = record.list("DenyAccounts")};
+  partition.qos_access = {.allowed = record.list("AllowQos"), .denied = record.list("DenyQos")};
   partition.qos = record["QoS"];
+
   partition.max_time = parse_clock(record["MaxTime"]);
   partition.default_time = parse_clock(record["DefaultTime"]);
-  partition.max_nodes = to_count(record["MaxNodes"]);
-  partition.max_cpus_per_node = to_count(record["MaxCPUsPerNode"]);
-  partition.min_nodes = to_count(record["MinNodes"]).value_or(0);
-  partition.defaults = read_defaults([&](View key) { return record[key]; });
+  partition.min_nodes = parse_count(record["MinNodes"]).value_or(0);
+  partition.max_nodes = parse_count(record["MaxNodes"]);
+  partition.max_cpus_per_node = parse_count(record["MaxCPUsPerNode"]);
+  partition.defaults = read_job_defaults([&](std::string_view key) { return record[key]; });
+}
+
+void add_partition_with_its_nodes(const Record& record, Snapshot& snapshot) {
+  std::vector<std::string> members = expand_hosts(record["Nodes"]);
+  std::ranges::sort(members);
+  for (Node& node : snapshot.nodes) {
+    if (std::ranges::binary_search(members, node.name)) {
+      node.partitions.push_back(snapshot.partitions.size());
+    }
+  }
+  snapshot.partitions.push_back({.name = std::string(record["PartitionName"])});
 }
 
 // A reservation of cores has "NodeName=k1 CoreIDs=0-1" for each node.
-void read_cores(View text, Reservation& reservation) {
+void read_reserved_cores(std::string_view text, Reservation& reservation) {
   std::string node;
-  for (const auto& word : split_words(text)) {
-    View value = word;
-    if (skip(value, "NodeName=")) node = value;
-    if (skip(value, "CoreIDs=") && count_range(value) > 0) reservation.cores[node] = count_range(value);
+  for (const std::string& word : split_words(text)) {
+    std::string_view value = word;
+    if (consume_prefix(value, "NodeName=")) {
+      node = value;
+    } else if (consume_prefix(value, "CoreIDs=") && count_range(value) > 0) {
+      reservation.cores[node] = count_range(value);
+    }
   }
+}
+
+std::optional<Reservation> read_reservation(std::string_view text, seconds utc_offset) {
+  const Record record(text);
+  const auto start = read_time(record["StartTime"], utc_offset);
+  if (!start) return std::nullopt;
+  Reservation reservation{
+      .name = std::string(record.phrase("ReservationName")),
+      .start = *start,
+      .end = read_time(record["EndTime"], utc_offset).value_or(*start + days(365)),
+      .maintenance = contains(record.list("Flags"), "MAINT"),
+      .nodes = expand_hosts(record["Nodes"]),
+      .users = record.list("Users"),
+      .groups = record.list("Groups"),
+      .accounts = record.list("Accounts")};
+  read_reserved_cores(text, reservation);
+  return reservation;
 }
 
 }  // namespace
 
-void read_partitions(View text, Snapshot& snapshot) {
+void read_partitions(std::string_view text, Snapshot& snapshot) {
   // Before 16.05, and for some cloud nodes, only the partition says which nodes it has.
-  const bool unlisted = snapshot.partitions.empty();
-  for (const View entry : records(text, "PartitionName=")) {
+  const bool nodes_name_none = snapshot.partitions.empty();
+  for (const std::string_view entry : split_records(text, "PartitionName=")) {
     const Record record(entry);
-    if (unlisted && named(snapshot.partitions, record["PartitionName"]) == nullptr) {
-      Strings members = expand_hosts(record["Nodes"]);
-      std::sort(members.begin(), members.end());
-      for (auto& node : snapshot.nodes) {
-        if (std::binary_search(members.begin(), members.end(), node.name))
-          node.partitions.push_back(snapshot.partitions.size());
-      }
-      snapshot.partitions.emplace_back().name = record["PartitionName"];
+    const std::string_view name = record["PartitionName"];
+    if (nodes_name_none && find_by_name(snapshot.partitions, name) == nullptr) {
+      add_partition_with_its_nodes(record, snapshot);
     }
-    if (Partition* partition = named(snapshot.partitions, record["PartitionName"])) describe(*partition, record);
+    if (Partition* partition = find_by_name(snapshot.partitions, name)) {
+      read_partition_rules(record, *partition);
+    }
   }
 }
 
-void read_reservations(View text, Int zone, Snapshot& snapshot) {
-  std::unordered_map<View, Node*> nodes;
-  for (const View entry : records(text, "ReservationName=")) {
-    for (size_t i = nodes.empty() ? 0 : snapshot.nodes.size(); i < snapshot.nodes.size(); ++i)
-      nodes.emplace(snapshot.nodes[i].name, &snapshot.nodes[i]);
-    const Record record(entry);
-    Reservation reservation;
-    reservation.name = record.phrase("ReservationName");
-    reservation.partition = record["PartitionName"];
-    const auto start = read_time(record["StartTime"], zone);
-    if (!start) continue;
-    reservation.start = *start;
-    reservation.end = read_time(record["EndTime"], zone).value_or(*start + 365 * kDay);
-    reservation.maintenance = has(record.list("Flags"), "MAINT");
-    reservation.nodes = expand_hosts(record["Nodes"]);
-    reservation.users = record.list("Users");
-    reservation.groups = record.list("Groups");
-    reservation.accounts = record.list("Accounts");
-    read_cores(entry, reservation);
-    for (const auto& name : reservation.nodes) {
-      if (const auto found = nodes.find(name); found != nodes.end())
+void read_reservations(std::string_view text, Snapshot& snapshot) {
+  const auto entries = split_records(text, "ReservationName=");
+  if (entries.empty()) return;
+  std::unordered_map<std::string_view, Node*> nodes;
+  for (Node& node : snapshot.nodes) {
+    nodes.emplace(node.name, &node);
+  }
+
+  for (const std::string_view entry : entries) {
+    auto reservation = read_reservation(entry, snapshot.utc_offset);
+    if (!reservation) continue;
+    for (const std::string& name : reservation->nodes) {
+      if (const auto found = nodes.find(name); found != nodes.end()) {
         found->second->reservations.push_back(snapshot.reservations.size());
+      }
     }
-    snapshot.reservations.push_back(std::move(reservation));
+    snapshot.reservations.push_back(std::move(*reservation));
   }
 }
 
-void read_site(View text, Site& site) {
-  std::map<View, View> values;
-  while (!text.empty()) {
-    View value = take_line(text);
-    const View key = trim(take(value, '='));
-    if (!key.empty() && contains("ADJMPS", key.substr(0, 1))) values.emplace(key, trim(value));
+Site read_site(std::string_view text) {
+  std::map<std::string_view, std::string_view> values;
+  for (std::string_view value : split_lines(text)) {
+    const std::string_view key = trim(take_until(value, '='));
+    values.emplace(key, trim(value));
   }
-  const auto value = [&](View key) { return values.contains(key) ? values.at(key) : View(); };
-  if (value("SelectType").empty()) return;
-  site.described = true;
-  const std::string parameters = upper(value("SelectTypeParameters"));
-  site.counts_memory = contains(parameters, "MEMORY");
-  site.whole_cores = !contains(parameters, "CR_CPU");
-  site.whole_nodes = contains(value("SelectType"), "linear");
-  site.accounting = contains(value("AccountingStorageType"), "slurmdbd");
-  const View enforce = value("AccountingStorageEnforce");
-  site.enforces_accounts = contains(enforce, "associations");
-  site.enforces_limits = contains(enforce, "limits") || contains(enforce, "safe");
-  const View hidden = value("PrivateData");
-  site.hides_jobs = contains(hidden, "jobs");
-  site.hides_reservations = contains(hidden, "reservations");
-  site.hides_usage = contains(hidden, "usage") || contains(hidden, "users") || contains(hidden, "accounts");
-  site.nested_accounts = value("SLURM_VERSION") >= "23.11";
-  site.defaults = read_defaults(value);
+  const auto value_of = [&](std::string_view key) { return values[key]; };
+  if (value_of("SelectType").empty()) return {};
+
+  const std::string selection = to_upper(value_of("SelectTypeParameters"));
+  const std::string_view enforced = value_of("AccountingStorageEnforce");
+  const std::string_view hidden = value_of("PrivateData");
+  return {.described = true,
+          .counts_memory = contains(selection, "MEMORY"),
+          .whole_cores = !contains(selection, "CR_CPU"),
+          .whole_nodes = contains(value_of("SelectType"), "linear"),
+          .keeps_accounting = contains(value_of("AccountingStorageType"), "slurmdbd"),
+          .enforces_accounts = contains(enforced, "associations"),
+          .enforces_limits = contains_any(enforced, {"limits", "safe"}),
+          .hides_jobs = contains(hidden, "jobs"),
+          .hides_reservations = contains(hidden, "reservations"),
+          .hides_usage = contains_any(hidden, {"usage", "users", "accounts"}),
+          .nested_accounts = value_of("SLURM_VERSION") >= "23.11",
+          .defaults = read_job_defaults(value_of)};
 }
 
 }  // namespace cs::slurm

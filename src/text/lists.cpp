@@ -1,89 +1,139 @@
 #include "cluster_status/text/lists.h"
 
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "cluster_status/text/numbers.h"
+#include "cluster_status/text/strings.h"
+
 namespace cs {
 namespace {
 
-constexpr size_t kMostHosts = 200'000;
-constexpr size_t kLongestName = 255;
+constexpr size_t kLongestHostName = 255;
 
-struct Range {
-  Int first = 0;
-  Int last = -1;
-  Int step = 1;
+struct NumberRange {
+  int64_t first = 0;
+  int64_t last = -1;
+  int64_t step = 1;
+  /// The least number of digits, with leading zeros.
   size_t width = 0;
 };
 
-Range read_range(View text) {
-  View bounds = take(text, ':');
-  const View low = take(bounds, '-');
-  const auto first = to_count(low);
-  const auto last = bounds.empty() ? first : to_count(bounds);
+// "7", "01-09" or "1-9:2". Anything else is an empty range.
+NumberRange read_range(std::string_view text) {
+  std::string_view bounds = take_until(text, ':');
+  const std::string_view low = take_until(bounds, '-');
+  const auto first = parse_count(low);
+  const auto last = bounds.empty() ? first : parse_count(bounds);
   if (!first || !last || *last < *first) return {};
-  return {*first, *last, std::max<Int>(1, to_count(text).value_or(1)), low.size()};
+  return {.first = *first,
+          .last = *last,
+          .step = std::max<int64_t>(1, parse_count(text).value_or(1)),
+          .width = low.size()};
 }
 
-// `budget` bounds the work too: a malformed list may branch without ever yielding a name.
-void expand_into(Strings& out, const std::string& prefix, View rest, size_t& budget) {
-  const size_t open = rest.find('[');
-  const size_t close = rest.find(']', open);
-  if (close == npos) {
-    if (prefix.size() + rest.size() <= kLongestName) out.push_back(prefix + std::string(rest));
-    return;
-  }
-  if (prefix.size() + open > kLongestName) return;
-  View ranges = rest.substr(open + 1, close - open - 1);
-  while (!ranges.empty() && budget > 0) {
-    --budget;
-    const Range range = read_range(take(ranges, ','));
-    for (Int i = range.first; i <= range.last && out.size() < kMostHosts && budget > 0; i += range.step) {
-      --budget;
-      const std::string digits = std::to_string(i);
-      std::string name = prefix;
-      name.append(rest.substr(0, open)).append(range.width - std::min(range.width, digits.size()), '0').append(digits);
-      expand_into(out, name, rest.substr(close + 1), budget);
+class HostExpander {
+ public:
+  bool is_full() const { return names_.size() >= kMostHosts; }
+  std::vector<std::string> take_names() { return std::move(names_); }
+
+  /// Adds every name that begins with `prefix` and goes on as `pattern` says.
+  void expand(const std::string& prefix, std::string_view pattern) {
+    const size_t open = pattern.find('[');
+    const size_t close = pattern.find(']', open);
+    if (close == std::string_view::npos) {
+      if (prefix.size() + pattern.size() <= kLongestHostName) {
+        names_.push_back(prefix + std::string(pattern));
+      }
+      return;
+    }
+    if (prefix.size() + open > kLongestHostName) return;
+
+    std::string_view ranges = pattern.substr(open + 1, close - open - 1);
+    while (!ranges.empty() && spend_step()) {
+      const NumberRange range = read_range(take_until(ranges, ','));
+      for (int64_t i = range.first; i <= range.last && !is_full() && spend_step();
+           i += range.step) {
+        const std::string start =
+            fmt::format("{}{}{:0{}}", prefix, pattern.substr(0, open), i, range.width);
+        expand(start, pattern.substr(close + 1));
+      }
     }
   }
-}
+
+ private:
+  // A malformed list may branch without ever yielding a name, so the work is bounded too.
+  bool spend_step() {
+    if (steps_left_ == 0) return false;
+    --steps_left_;
+    return true;
+  }
+
+  std::vector<std::string> names_;
+  size_t steps_left_ = 3 * kMostHosts;
+};
 
 }  // namespace
 
-View take_item(View& rest) {
+std::string_view take_list_item(std::string_view& rest) {
   size_t end = 0;
-  for (int depth = 0; end < rest.size() && (rest[end] != ',' || depth > 0); ++end) {
-    if (rest[end] == '(' || rest[end] == '[') ++depth;
-    if (rest[end] == ')' || rest[end] == ']') --depth;
+  int depth = 0;
+  for (const char c : rest) {
+    if (c == ',' && depth <= 0) break;
+    if (c == '(' || c == '[') {
+      ++depth;
+    } else if (c == ')' || c == ']') {
+      --depth;
+    }
+    ++end;
   }
-  const View item = rest.substr(0, end);
+  const std::string_view item = rest.substr(0, end);
   rest.remove_prefix(std::min(rest.size(), end + 1));
   return item;
 }
 
-Strings expand_hosts(View list) {
-  Strings names;
-  size_t budget = 3 * kMostHosts;
-  while (!list.empty() && names.size() < kMostHosts) {
-    const View item = trim(take_item(list));
-    if (!item.empty()) expand_into(names, "", item, budget);
+std::vector<std::string> expand_hosts(std::string_view list) {
+  HostExpander expander;
+  while (!list.empty() && !expander.is_full()) {
+    const std::string_view item = trim(take_list_item(list));
+    if (!item.empty()) {
+      expander.expand("", item);
+    }
   }
-  return names;
+  return expander.take_names();
 }
 
-Int count_range(View ranges) {
-  Int count = 0;
-  for (ranges = before(ranges, '%'); !ranges.empty();) {
-    const Range range = read_range(take(ranges, ','));
-    if (range.last >= range.first) count += (range.last - range.first) / range.step + 1;
+int64_t count_range(std::string_view ranges) {
+  int64_t count = 0;
+  std::string_view rest = before(ranges, '%');
+  while (!rest.empty()) {
+    const NumberRange range = read_range(take_until(rest, ','));
+    if (range.last >= range.first) {
+      count += (range.last - range.first) / range.step + 1;
+    }
   }
-  return std::min<Int>(count, 2'000'000'000);
+  return std::min(count, kLargestCount);
 }
 
-std::vector<Int> expand_range(View ranges, size_t limit) {
-  std::vector<Int> numbers;
-  for (ranges = before(ranges, '%'); !ranges.empty();) {
-    const Range range = read_range(take(ranges, ','));
-    for (Int i = range.first; i <= range.last && numbers.size() < limit; i += range.step) numbers.push_back(i);
+std::vector<int64_t> expand_range(std::string_view ranges, size_t limit) {
+  std::vector<int64_t> numbers;
+  std::string_view rest = before(ranges, '%');
+  while (!rest.empty()) {
+    const NumberRange range = read_range(take_until(rest, ','));
+    for (int64_t i = range.first; i <= range.last && numbers.size() < limit; i += range.step) {
+      numbers.push_back(i);
+    }
   }
   return numbers;
+}
+
+std::string_view take_host(std::string_view& address) {
+  const bool bracketed = consume_prefix(address, "[");
+  const std::string_view host = take_until(address, bracketed ? ']' : ':');
+  consume_prefix(address, ":");
+  return host;
 }
 
 }  // namespace cs

@@ -1,114 +1,198 @@
 #include "cluster_status/text/time.h"
 
 #include <array>
-#include <chrono>
 #include <ctime>
 
-#include "cluster_status/text/format.h"
+#include <fmt/format.h>
+
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/errors.h"
+#include "cluster_status/text/numbers.h"
+#include "cluster_status/text/strings.h"
 
 namespace cs {
 namespace {
 
-std::tm broken_down(Int time, bool local) {
-  const auto value = static_cast<std::time_t>(time);
+std::tm local_parts(sys_seconds time) {
+  const auto value = static_cast<std::time_t>(to_unix(time));
   std::tm parts{};
-  local ? localtime_r(&value, &parts) : gmtime_r(&value, &parts);
+  localtime_r(&value, &parts);
   return parts;
 }
 
-std::string print(const std::tm& parts, const char* pattern) {
+std::string format_parts(const std::tm& parts, const char* pattern) {
   std::array<char, 64> buffer{};
-  return {buffer.data(), std::strftime(buffer.data(), buffer.size(), pattern, &parts)};
+  const size_t length = std::strftime(buffer.data(), buffer.size(), pattern, &parts);
+  return {buffer.data(), length};
+}
+
+std::optional<seconds> unit_of(char letter) {
+  switch (letter) {
+    case 's':
+      return 1s;
+    case 'm':
+      return 1min;
+    case 'h':
+      return 1h;
+    case 'd':
+      return days(1);
+    case 'w':
+      return days(7);
+    default:
+      return std::nullopt;
+  }
+}
+
+// "2d 4h", or "2d" where the smaller unit counts 0.
+std::string format_two_units(int64_t major, char major_unit, int64_t minor, char minor_unit) {
+  if (minor == 0) return fmt::format("{}{}", major, major_unit);
+  return fmt::format("{}{} {}{}", major, major_unit, minor, minor_unit);
 }
 
 }  // namespace
 
-std::optional<Int> parse_clock(View text) {
-  std::optional<Int> days;
-  if (contains(text, "-")) {
-    days = to_count(take(text, '-'));
-    if (!days) return std::nullopt;
+std::optional<seconds> parse_clock(std::string_view text) {
+  seconds total = 0s;
+  const bool has_days = contains(text, '-');
+  if (has_days) {
+    const auto day_count = parse_count(take_until(text, '-'));
+    if (!day_count) return std::nullopt;
+    total = *day_count * 24h;
   }
+
   const auto fields = split(text, ':');
   if (fields.size() > 3) return std::nullopt;
-  Int unit = days || fields.size() == 3 ? kHour : kMinute;
-  Int seconds = days.value_or(0) * kDay;
-  for (const View field : fields) {
-    const auto value = to_count(field);
+  seconds unit = 1min;
+  if (has_days || fields.size() == 3) {
+    unit = 1h;
+  }
+  for (const std::string_view field : fields) {
+    const auto value = parse_count(field);
     if (!value) return std::nullopt;
-    seconds += *value * unit;
+    total += *value * unit;
     unit /= 60;
   }
-  return seconds;
+  return total;
 }
 
-std::optional<Int> parse_span(View text) {
-  if (contains(text, ":") || contains(text, "-")) return parse_clock(text);
-  if (const auto bare = to_count(text)) return bare;
+std::optional<seconds> parse_duration(std::string_view text) {
+  if (contains_any(text, {":", "-"})) return parse_clock(text);
+  if (const auto bare = parse_count(text)) return seconds(*bare);
   if (text.empty() || text.size() > 40) return std::nullopt;
-  constexpr std::array<Int, 5> units{1, kMinute, kHour, kDay, 7 * kDay};
-  Int seconds = 0;
+
+  seconds total = 0s;
   while (!text.empty()) {
-    const size_t end = text.find_first_not_of("0123456789");
-    if (end == npos) return std::nullopt;
-    const auto value = to_count(text.substr(0, end));
-    const size_t unit = View("smhdw").find(text[end]);
-    if (!value || unit == npos) return std::nullopt;
-    seconds += *value * units[unit];
-    text = trim(text.substr(end + 1));
+    const auto value = parse_count(take_while(text, is_digit));
+    if (!value || text.empty()) return std::nullopt;
+    const auto unit = unit_of(text.front());
+    if (!unit) return std::nullopt;
+    total += *value * *unit;
+    text = trim(text.substr(1));
   }
-  return seconds;
+  return total;
 }
 
-std::string clock_text(Int seconds) {
-  const Int s = seconds % 60;
-  const Int m = seconds / 60 % 60;
-  if (seconds >= kDay) return fill("{}-{:02}:{:02}:{:02}", seconds / kDay, seconds / kHour % 24, m, s);
-  return seconds >= kHour ? fill("{}:{:02}:{:02}", seconds / kHour, m, s) : fill("{}:{:02}", m, s);
+std::string format_clock(seconds duration) {
+  const int64_t day_count = duration / 24h;
+  const int64_t hour = duration / 1h % 24;
+  const int64_t minute = duration / 1min % 60;
+  const int64_t second = duration.count() % 60;
+  if (day_count > 0) return fmt::format("{}-{:02}:{:02}:{:02}", day_count, hour, minute, second);
+  if (hour > 0) return fmt::format("{}:{:02}:{:02}", hour, minute, second);
+  return fmt::format("{}:{:02}", minute, second);
 }
 
-std::string span_text(Int seconds) {
-  if (seconds < kMinute) return fill("{}s", seconds);
-  if (seconds < kHour) return fill("{}m", seconds / kMinute);
-  const bool days = seconds >= kDay;
-  const Int minor = days ? seconds / kHour % 24 : seconds / kMinute % 60;
-  return fill(days ? "{}d" : "{}h", seconds / (days ? kDay : kHour)) +
-         (minor == 0 ? "" : fill(days ? " {}h" : " {}m", minor));
+std::string format_duration(seconds duration) {
+  if (duration < 1min) return fmt::format("{}s", duration.count());
+  if (duration < 1h) return fmt::format("{}m", duration / 1min);
+  if (duration < 24h) return format_two_units(duration / 1h, 'h', duration / 1min % 60, 'm');
+  return format_two_units(duration / 24h, 'd', duration / 1h % 24, 'h');
 }
 
-std::optional<Int> utc_time(Int year, Int month, Int day, Int hour, Int minute, Int second) {
-  if (year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 || day > 31 || hour < 0 || hour > 23 ||
-      minute < 0 || minute > 59 || second < 0 || second > 60)
+std::optional<sys_seconds> make_date(int64_t year, int64_t month, int64_t day) {
+  if (year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 || day > 31) {
     return std::nullopt;
+  }
   const std::chrono::year_month_day date{std::chrono::year(static_cast<int>(year)),
                                          std::chrono::month(static_cast<unsigned>(month)),
                                          std::chrono::day(static_cast<unsigned>(day))};
   if (!date.ok()) return std::nullopt;
-  return Int{std::chrono::sys_days(date).time_since_epoch().count()} * kDay + hour * kHour + minute * kMinute + second;
+  return std::chrono::sys_days(date);
 }
 
-std::optional<Int> parse_iso(View text, Int offset) {
-  if ((text.size() != 10 && text.size() != 16 && text.size() != 19) || text[4] != '-' || text[7] != '-')
+std::optional<seconds> make_time_of_day(int64_t hour, int64_t minute, int64_t second) {
+  if (hour < 0 || hour > 23 || minute < 0 || minute > 59 || second < 0 || second > 60) {
     return std::nullopt;
-  const auto number = [&](size_t at, size_t length) {
-    return at < text.size() ? to_count(text.substr(at, length)).value_or(-1) : 0;
+  }
+  return hour * 1h + minute * 1min + second * 1s;
+}
+
+std::optional<sys_seconds> parse_iso(std::string_view text, seconds utc_offset) {
+  const bool known_length = text.size() == 10 || text.size() == 16 || text.size() == 19;
+  if (!known_length || text[4] != '-' || text[7] != '-') return std::nullopt;
+
+  const auto number_at = [&](size_t at, size_t length) -> int64_t {
+    if (at >= text.size()) return 0;
+    return parse_count(text.substr(at, length)).value_or(-1);
   };
-  const auto time = utc_time(number(0, 4), number(5, 2), number(8, 2), number(11, 2), number(14, 2), number(17, 2));
-  return time ? std::optional(*time - offset) : std::nullopt;
+  const auto date = make_date(number_at(0, 4), number_at(5, 2), number_at(8, 2));
+  const auto time = make_time_of_day(number_at(11, 2), number_at(14, 2), number_at(17, 2));
+  if (!date || !time) return std::nullopt;
+  return *date + *time - utc_offset;
 }
 
-std::optional<Int> parse_zone(View text) {
-  if (one_of(text, {"Z", "z", "UTC", "GMT"})) return 0;
-  const bool west = skip(text, "-");
-  if (!west && !skip(text, "+")) return std::nullopt;
-  const std::string digits = replace_all(text, ":", "");
-  const auto value = to_count(digits.size() == 2 ? digits + "00" : digits);
-  if (!value || (digits.size() != 2 && digits.size() != 4) || *value > 2359 || *value % 100 > 59) return std::nullopt;
-  return (west ? -1 : 1) * (*value / 100 * kHour + *value % 100 * kMinute);
+std::optional<seconds> parse_zone(std::string_view text) {
+  if (equals_any(text, {"Z", "z", "UTC", "GMT"})) return 0s;
+  const bool west = consume_prefix(text, "-");
+  if (!west && !consume_prefix(text, "+")) return std::nullopt;
+
+  std::string digits = replace_all(text, ":", "");
+  if (digits.size() == 2) {
+    digits += "00";
+  }
+  const auto value = parse_count(digits);
+  if (!value || digits.size() != 4) return std::nullopt;
+  const auto offset = make_time_of_day(*value / 100, *value % 100, 0);
+  if (!offset) return std::nullopt;
+  return west ? -*offset : *offset;
 }
 
-std::string iso_text(Int time) { return print(broken_down(time, false), "%Y-%m-%dT%H:%M:%SZ"); }
-std::string local_text(Int time, const char* pattern) { return print(broken_down(time, true), pattern); }
-Int local_offset(Int time) { return broken_down(time, true).tm_gmtoff; }
+sys_seconds require_moment(std::string_view name, std::string_view text, sys_seconds now) {
+  std::string_view date = text;
+  const bool in_utc = consume_suffix(date, "Z");
+  if (const auto time = parse_iso(date, 0s)) {
+    if (in_utc) return *time;
+    // The offset depends on the moment, which is known only roughly until the offset is.
+    const sys_seconds roughly = *time - local_offset(*time);
+    return *time - local_offset(roughly);
+  }
+  if (text == "today") return now - local_time_since_epoch(now) % 24h;
+
+  const auto ago = parse_duration(text);
+  if (!ago || !is_alpha(text.back()) || *ago > now.time_since_epoch()) {
+    throw UsageError(
+        fmt::format("{} must be a date such as 2026-03-01 or 2026-03-01T14:00, or a time ago such "
+                    "as 7d, not \"{}\"",
+                    name, text.substr(0, 40)));
+  }
+  return now - *ago;
+}
+
+std::string format_iso(sys_seconds time) {
+  const auto value = static_cast<std::time_t>(to_unix(time));
+  std::tm parts{};
+  gmtime_r(&value, &parts);
+  return format_parts(parts, "%Y-%m-%dT%H:%M:%SZ");
+}
+
+std::string format_local(sys_seconds time, const char* pattern) {
+  return format_parts(local_parts(time), pattern);
+}
+
+seconds local_offset(sys_seconds time) { return seconds(local_parts(time).tm_gmtoff); }
+
+seconds local_time_since_epoch(sys_seconds time) {
+  return time.time_since_epoch() + local_offset(time);
+}
 
 }  // namespace cs

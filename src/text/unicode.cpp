@@ -1,140 +1,180 @@
 #include "cluster_status/text/unicode.h"
 
+#include <algorithm>
+#include <array>
+#include <iterator>
+
+#include <utf8proc.h>
+
+#include "cluster_status/text/strings.h"
+
 namespace cs {
 namespace {
 
-constexpr char32_t kReplacement = 0xfffd;
+using CodePoint = utf8proc_int32_t;
 
-bool within(char32_t code, std::initializer_list<std::pair<char32_t, char32_t>> ranges) {
-  return any(ranges, [&](const auto& range) { return code >= range.first && code <= range.second; });
+constexpr CodePoint kReplacementCharacter = 0xfffd;
+// It asks for the character before it to be drawn as an emoji.
+constexpr CodePoint kEmojiSelector = 0xfe0f;
+
+// A bad byte is taken alone.
+CodePoint take_code_point(std::string_view& text) {
+  CodePoint code = 0;
+  const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                                       std::ssize(text), &code);
+  if (length <= 0) {
+    text.remove_prefix(1);
+    return kReplacementCharacter;
+  }
+  text.remove_prefix(static_cast<size_t>(length));
+  return code;
 }
 
-Int width_of(char32_t code) {
-  if (code < 0x300) return 1;
-  if (within(code, {{0x300, 0x36f},
-                    {0x1ab0, 0x1aff},
-                    {0x1dc0, 0x1dff},
-                    {0x200b, 0x200f},
-                    {0x20d0, 0x20ff},
-                    {0x3099, 0x309a},
-                    {0xfe00, 0xfe0f},
-                    {0xfe20, 0xfe2f}}))
-    return 0;
-  const bool wide = within(code, {{0x1100, 0x115f},
-                                  {0x231a, 0x231b},
-                                  {0x23e9, 0x23f3},
-                                  {0x26a1, 0x26a1},
-                                  {0x2705, 0x2705},
-                                  {0x2728, 0x2728},
-                                  {0x274c, 0x274c},
-                                  {0x2b50, 0x2b50},
-                                  {0x2e80, 0xa4cf},
-                                  {0xac00, 0xd7a3},
-                                  {0xf900, 0xfaff},
-                                  {0xfe30, 0xfe6f},
-                                  {0xff00, 0xff60},
-                                  {0xffe0, 0xffe6},
-                                  {0x1f300, 0x1faff},
-                                  {0x20000, 0x3fffd}});
-  return wide ? 2 : 1;
+void append_code_point(std::string& out, CodePoint code) {
+  std::array<utf8proc_uint8_t, 4> bytes{};
+  const auto length = utf8proc_encode_char(code, bytes.data());
+  out.append(bytes.begin(), bytes.begin() + length);
 }
 
-std::string from_utf16(View bytes, bool little) {
-  const auto unit = [&](size_t at) -> char32_t {
-    return static_cast<unsigned char>(bytes[at + (little ? 1 : 0)]) * 256U +
-           static_cast<unsigned char>(bytes[at + (little ? 0 : 1)]);
+bool is_printable_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
+}
+
+// These would let a name reorder the text around it.
+bool is_direction_mark(CodePoint code) {
+  return code == 0x61c || code == 0x200e || code == 0x200f || (code >= 0x202a && code <= 0x202e) ||
+         (code >= 0x2066 && code <= 0x2069);
+}
+
+bool is_forbidden_in_xml(CodePoint code) { return code == 0xfffe || code == 0xffff; }
+
+bool is_control_or_line_break(CodePoint code) {
+  const utf8proc_category_t category = utf8proc_category(code);
+  return category == UTF8PROC_CATEGORY_CC || category == UTF8PROC_CATEGORY_ZL ||
+         category == UTF8PROC_CATEGORY_ZP;
+}
+
+std::string from_utf16(std::string_view bytes, bool little_endian) {
+  const auto unit_at = [&](size_t at) {
+    const CodePoint first = static_cast<unsigned char>(bytes[at]);
+    const CodePoint second = static_cast<unsigned char>(bytes[at + 1]);
+    return little_endian ? second * 256 + first : first * 256 + second;
   };
+  const auto is_high_surrogate = [](CodePoint unit) { return unit >= 0xd800 && unit <= 0xdbff; };
+  const auto is_low_surrogate = [](CodePoint unit) { return unit >= 0xdc00 && unit <= 0xdfff; };
+
   std::string out;
   for (size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    char32_t code = unit(at);
-    if (code >> 10 == 0x36 && at + 3 < bytes.size() && unit(at + 2) >> 10 == 0x37) {
+    CodePoint code = unit_at(at);
+    if (is_high_surrogate(code) && at + 3 < bytes.size() && is_low_surrogate(unit_at(at + 2))) {
       at += 2;
-      code = 0x10000 + ((code & 0x3ff) << 10) + (unit(at) & 0x3ff);
+      code = 0x10000 + ((code & 0x3ff) << 10) + (unit_at(at) & 0x3ff);
     }
-    append_code_point(out, code >= 0xd800 && code <= 0xdfff ? kReplacement : code);
+    append_code_point(out, utf8proc_codepoint_valid(code) ? code : kReplacementCharacter);
   }
   return out;
 }
 
 }  // namespace
 
-char32_t take_code_point(View& text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  text.remove_prefix(1);
-  if (lead < 0x80) return lead;
-  const size_t more = lead >= 0xf0 ? 3 : lead >= 0xe0 ? 2 : 1;
-  if (lead < 0xc2 || lead > 0xf4 || text.size() < more) return kReplacement;
-  char32_t code = lead & (0x3fU >> more);
-  for (size_t i = 0; i < more; ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    if (byte >> 6 != 2) return kReplacement;
-    code = code << 6 | (byte & 0x3fU);
+std::string decode_text_file(std::string_view bytes) {
+  const bool little_endian = consume_prefix(bytes, "\xff\xfe");
+  if (little_endian || consume_prefix(bytes, "\xfe\xff")) {
+    return decode_text_file(from_utf16(bytes, little_endian));
   }
-  const char32_t least = more == 1 ? 0x80 : more == 2 ? 0x800 : 0x10000;
-  if (code < least || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff)) return kReplacement;
-  text.remove_prefix(more);
-  return code;
-}
-
-void append_code_point(std::string& out, char32_t code) {
-  const int more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  out += static_cast<char>(more == 0 ? code : (0xff80U >> more) | (code >> (6 * more)));
-  for (int i = more - 1; i >= 0; --i) out += static_cast<char>(0x80 | ((code >> (6 * i)) & 0x3f));
-}
-
-std::string decode_text_file(View bytes) {
-  const bool little = skip(bytes, "\xff\xfe");
-  if (little || skip(bytes, "\xfe\xff")) return decode_text_file(from_utf16(bytes, little));
-  skip(bytes, "\xef\xbb\xbf");
+  consume_prefix(bytes, "\xef\xbb\xbf");
   std::string text = replace_all(bytes, "\r\n", "\n");
-  std::replace(text.begin(), text.end(), '\r', '\n');
+  std::ranges::replace(text, '\r', '\n');
   return text;
 }
 
-std::string printable(View text) {
-  if (std::all_of(text.begin(), text.end(), [](char c) { return c >= ' ' && c <= '~'; })) return std::string(text);
+std::string printable(std::string_view text) {
+  if (is_printable_ascii(text)) return std::string(text);
   std::string out;
   while (!text.empty()) {
-    const char32_t code = take_code_point(text);
-    if (within(code, {{0x61c, 0x61c}, {0x200e, 0x200f}, {0x202a, 0x202e}, {0x2066, 0x2069}, {0xfffe, 0xffff}}))
-      continue;
-    append_code_point(out, within(code, {{0, 0x1f}, {0x7f, 0x9f}, {0x2028, 0x2029}}) ? U' ' : code);
+    const CodePoint code = take_code_point(text);
+    if (is_control_or_line_break(code)) {
+      out += ' ';
+    } else if (!is_direction_mark(code) && !is_forbidden_in_xml(code)) {
+      append_code_point(out, code);
+    }
   }
   return out;
 }
 
-Int display_width(View text) {
-  Int width = 0;
-  while (!text.empty()) width += width_of(take_code_point(text));
+std::string excerpt(std::string_view text, int64_t width) {
+  return ellipsize(printable(text), width);
+}
+
+Grapheme take_grapheme(std::string_view& text) {
+  const std::string_view start = text;
+  CodePoint previous = take_code_point(text);
+  int64_t width = utf8proc_charwidth(previous);
+  // Whatever joins a wide character is drawn within its two columns.
+  bool is_wide = width == 2;
+
+  utf8proc_int32_t state = 0;
+  while (!text.empty()) {
+    std::string_view rest = text;
+    const CodePoint next = take_code_point(rest);
+    if (utf8proc_grapheme_break_stateful(previous, next, &state)) break;
+    width += utf8proc_charwidth(next);
+    is_wide = is_wide || next == kEmojiSelector;
+    previous = next;
+    text = rest;
+  }
+  return {.text = start.substr(0, start.size() - text.size()), .width = is_wide ? 2 : width};
+}
+
+int64_t display_width(std::string_view text) {
+  if (is_printable_ascii(text)) return std::ssize(text);
+  int64_t width = 0;
+  while (!text.empty()) {
+    width += take_grapheme(text).width;
+  }
   return width;
 }
 
-std::string cut(View text, Int width) {
+std::string ellipsize(std::string_view text, int64_t width) {
   if (display_width(text) <= width) return std::string(text);
+  if (width <= 0) return "";
   std::string out;
-  for (Int used = 0; !text.empty();) {
-    const char32_t code = take_code_point(text);
-    used += width_of(code);
+  int64_t used = 0;
+  while (!text.empty()) {
+    const Grapheme grapheme = take_grapheme(text);
+    used += grapheme.width;
     if (used >= width) break;
-    append_code_point(out, code);
+    out += grapheme.text;
   }
-  return width > 0 ? out + "…" : out;
+  return out + "…";
 }
 
-std::string pad(View text, Int width) { return std::string(text) + repeat(" ", width - display_width(text)); }
-std::string pad_left(View text, Int width) { return repeat(" ", width - display_width(text)).append(text); }
+std::string pad_right(std::string_view text, int64_t width) {
+  return std::string(text) + repeat(" ", width - display_width(text));
+}
 
-std::string table_text(const std::vector<Strings>& rows) {
-  std::vector<Int> widths;
+std::string pad_left(std::string_view text, int64_t width) {
+  return repeat(" ", width - display_width(text)) + std::string(text);
+}
+
+std::string format_table(const TableRows& rows) {
+  constexpr int64_t kGap = 2;
+  std::vector<int64_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], display_width(printable(row[i])));
+    for (size_t i = 0; i < row.size(); ++i) {
+      widths[i] = std::max(widths[i], display_width(printable(row[i])));
+    }
   }
+
   std::string out;
   for (const auto& row : rows) {
     std::string line;
-    for (size_t i = 0; i < row.size(); ++i) line += pad(printable(row[i]), widths[i] + 2);
-    out.append(line, 0, line.find_last_not_of(' ') + 1) += '\n';
+    for (size_t i = 0; i < row.size(); ++i) {
+      line += pad_right(printable(row[i]), widths[i] + kGap);
+    }
+    line.erase(line.find_last_not_of(' ') + 1);
+    out += line + '\n';
   }
   return out;
 }

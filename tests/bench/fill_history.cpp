@@ -1,44 +1,94 @@
-// fill-history FILE DAYS GPUS JOBS_A_DAY: records that much through the real store, as a busy cluster would.
-// Availability changes in each of eight partitions every 15 s, and every card is measured every 5 minutes.
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "cluster_status/history/observation.h"
 #include "cluster_status/history/store.h"
-#include "cluster_status/text/format.h"
+#include "cluster_status/model/job.h"
 #include "cluster_status/text/time.h"
 
-using namespace cs;
+namespace cs {
+namespace {
 
-int main(int argc, char** argv) try {
-  if (argc != 5) return 2;
-  const Int days = std::stol(argv[2]), gpus = std::stol(argv[3]), jobs_a_day = std::stol(argv[4]);
-  constexpr Int kStart = 1'767'225'600;
-  history::Store store(argv[1], 0);
-  Int next_job = 0;
-  for (Int time = 0; time < days * kDay; time += 15) {
-    history::Observation seen{kStart + time, 120, {}, {}, {}};
-    for (int partition = 0; partition < 8 && gpus > 0; ++partition)
-      seen.capacities.emplace_back(fill("partition{}", partition), Capacity{time / 15 % 7, gpus / 8, 4, {}, {}});
-    for (Int card = 0; card < gpus && time % 300 == 0; ++card)
-      seen.gpus.push_back({fill("gpu{:03}", card / 8), card % 8, seen.time, (card + time / 300) % 101, 60000,
-                           1 + (time + card * 97) / kHour * gpus + card});
+constexpr sys_seconds kStart = from_unix(1'767'225'600);
+constexpr seconds kStep = 15s;
+constexpr seconds kSampleInterval = 5min;
+
+std::vector<history::PartitionCounts> partitions_at(seconds passed, int64_t gpus) {
+  std::vector<history::PartitionCounts> partitions;
+  for (int i = 0; i < 8 && gpus > 0; ++i) {
+    partitions.push_back(
+        {.name = fmt::format("partition{}", i),
+         .counts = {
+             .gpu_used = passed / kStep % 7, .gpu_total = gpus / 8, .gpu_max_free_node = 4}});
+  }
+  return partitions;
+}
+
+// Each card has a new job every hour.
+history::GpuSample sample_at(seconds passed, int64_t card, int64_t gpus) {
+  return {.node = fmt::format("gpu{:03}", card / 8),
+          .gpu = card % 8,
+          .time = kStart + passed,
+          .util = (card + passed / kSampleInterval) % 101,
+          .memory = 60000,
+          .job = 1 + (passed + card * 97s) / 1h * gpus + card};
+}
+
+Job ended_job(int64_t number, sys_seconds now) {
+  Job job;
+  job.id = job.number = std::to_string(10'000'000 + number);
+  job.name = fmt::format("experiment_{}", number % 50);
+  job.user = fmt::format("user{:04}", number % 300);
+  job.group = job.account = fmt::format("project{}", number % 40);
+  job.command = fmt::format("/home/{}/projects/{}.sh", job.user, job.name);
+  job.partition = job.nodes = "partition0";
+  job.resources = {{"cpu", 8}, {"mem", 65536}, {"gpu", 1}};
+  job.submit = now - 4000s;
+  job.start = *job.submit + seconds(number % 600);
+  job.end = *job.start + 3000s;
+  job.state = number % 11 == 0 ? JobState::Failed : JobState::Completed;
+  return job;
+}
+
+void fill_history(const std::string& path, days length, int64_t gpus, int64_t jobs_a_day) {
+  history::Store store(path, 0ms);
+  int64_t next_job = 0;
+  for (seconds passed = 0s; passed < length; passed += kStep) {
+    const sys_seconds now = kStart + passed;
+    history::Observation seen{
+        .time = now, .longest_gap = 2min, .partitions = partitions_at(passed, gpus)};
     std::vector<Job> jobs;
-    for (; time % 300 == 0 && next_job < (time + 300) * jobs_a_day / kDay; ++next_job) {
-      Job& job = jobs.emplace_back();
-      job.id = job.number = std::to_string(10'000'000 + next_job);
-      job.name = fill("experiment_{}", next_job % 50);
-      job.user = fill("user{:04}", next_job % 300);
-      job.group = job.account = fill("project{}", next_job % 40);
-      job.command = fill("/home/{}/projects/{}.sh", job.user, job.name);
-      job.partition = job.nodes = "partition0";
-      job.resources = {{"cpu", 8}, {"mem", 65536}, {"gpu", 1}};
-      job.submit = seen.time - 4000;
-      job.start = *job.submit + next_job % 600;
-      job.end = *job.start + 3000;
-      job.state = next_job % 11 == 0 ? JobState::Failed : JobState::Completed;
+    if (passed % kSampleInterval == 0s) {
+      for (int64_t card = 0; card < gpus; ++card) {
+        seen.gpus.push_back(sample_at(passed, card, gpus));
+      }
+      for (; next_job < (passed + kSampleInterval) * jobs_a_day / 24h; ++next_job) {
+        jobs.push_back(ended_job(next_job, now));
+      }
     }
     if (jobs.empty() && gpus == 0) continue;
-    seen.sightings.push_back({"", seen.time * 1000, seen.time, std::move(jobs)});
-    store.record({"host", "bench"}, seen);
-    store.tidy(seen.time, 30);
+
+    seen.sightings.push_back({.read_at = now, .now = now, .jobs = std::move(jobs)});
+    store.record({.host = "host", .title = "bench"}, seen);
+    store.tidy(now, days(30));
   }
+}
+
+}  // namespace
+
+}  // namespace cs
+
+// fill-history FILE DAYS GPUS JOBS_A_DAY: records that much through the real store, as a busy
+// cluster would. Availability changes in each of eight partitions every 15 s, and every card is
+// measured every 5 minutes.
+int main(int argc, char** argv) try {
+  if (argc != 5) return 2;
+  cs::fill_history(argv[1], cs::days(std::stoi(argv[2])), std::stol(argv[3]), std::stol(argv[4]));
   return 0;
 } catch (const std::exception&) {
   return 1;

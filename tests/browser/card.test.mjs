@@ -91,6 +91,19 @@ it('turns stale when its command has stopped running', async (t) => {
   assert.equal(await page.locator('.clock').first().innerText(), '1:23:45');
 });
 
+it('is not stale between two refreshes of a long interval', async (t) => {
+  const { poll, page, card } = await open(t, { FLAGS: '--demo', REFRESH_INTERVAL: '600' });
+  await poll();
+  const start = Date.now();
+  const wait = (seconds) => page.evaluate((later) => void (Date.now = () => later), start + seconds * 1000);
+
+  await wait(590);
+  await until('the clock to run on', async () => /^1:33:/.test(await page.locator('.clock').first().innerText()));
+  assert.equal(await page.locator('.stale').count(), 0);
+  await wait(730);
+  await until('the age', async () => /Data is 12m old/.test(await card.innerText()));
+});
+
 it('shows an error with its remedy, and offers to sign in', async (t) => {
   const files = { 'bin/open': '#!/bin/sh\nsed -n 2p "$3" >"$HOME/opened"' };
   const { poll, page, home } = await open(t, { SSH_HOST: 'localhost', CLUSTER_STATUS_SSH_ATTACH_ONLY: '1' }, files);

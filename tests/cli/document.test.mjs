@@ -54,6 +54,15 @@ const runs = {
     'config',
   ],
 };
+// Elapsed seconds and limits: mock/jobs has 1:23:45 of two days and 41:07 of an hour; the job above has 0:05 of no limit.
+const TIMERS = {
+  healthy: [
+    [5025, 172800],
+    [2467, 3600],
+  ],
+  'the VPN down': [[5, -1]],
+};
+
 for (const [title, [env, kind]] of Object.entries(runs)) {
   it(`keeps every field and the timer placeholder with ${title}`, async () => {
     const me = user(env);
@@ -63,6 +72,7 @@ for (const [title, [env, kind]] of Object.entries(runs)) {
     assert.match(await quietly(me.run(['--swiftbar'])), /^.+\n---\n/);
     const stream = await quietly(me.run(['--swiftbar-stream']));
     const timers = [...stream.matchAll(/@@EL:(\d+):(\d{10}):(-?\d+)@@/g)].map((match) => [+match[1], +match[3]]);
+    assert.deepEqual(timers, TIMERS[title] ?? []);
     assert.deepEqual(
       timers,
       document.my_jobs.map((job) => [job.elapsed_s, job.limit_s]),

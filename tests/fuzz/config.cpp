@@ -1,6 +1,15 @@
-#include "cluster_status/config/settings.h"
+#include <cstdlib>
+
+#include "cluster_status/config/config.h"
+
+namespace cs {
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
-  if (cs::read_config({data, size}, "config", {{"HOME", "/home/me"}}).clusters.empty()) std::abort();
+  const Config config = read_config({data, size}, "config", {{"HOME", "/home/me"}});
+  if (config.clusters.empty()) {
+    std::abort();
+  }
   return 0;
 }
+
+}  // namespace cs

@@ -1,24 +1,36 @@
-// The other files that people write: job scripts, the agent's INI file and CSV logs. Only a `UsageError` may come out.
-#include "cluster_status/config/agent_config.h"
+#include <cstdlib>
+#include <string_view>
+
+#include "cluster_status/agent/agent_config.h"
 #include "cluster_status/mining/analysis.h"
-#include "cluster_status/slurm/sbatch.h"
-#include "cluster_status/text/format.h"
+#include "cluster_status/mining/csv_log.h"
+#include "cluster_status/mining/event_log.h"
+#include "cluster_status/scheduler/submission.h"
+#include "cluster_status/text/errors.h"
+#include "slurm/sbatch.h"
 
-using namespace cs;
+namespace cs {
 
+// The other files that people write: job scripts, the agent's INI file and CSV logs. Only a
+// `UsageError` may come out.
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
-  const View text(data, size);
-  slurm::Submission submission;
+  const std::string_view text(data, size);
   try {
     if (text.starts_with('#')) {
-      slurm::read_directives(text, "job", submission);
+      scheduler::Submission submission;
+      slurm::read_sbatch_directives(text, "job", submission);
     } else if (text.starts_with(';')) {
-      read_agent_config(text, "ini");
-    } else if (mining::analyse(mining::read_csv_log(text, "log", {}), {}, {0}).replay.fitness() != 1) {
-      std::abort();
+      agent::read_agent_config(text, "ini");
+    } else {
+      const mining::EventLog log = mining::read_csv_log(text, "log", mining::DateForm::Unknown);
+      if (mining::analyse(log, {}, {.noise = 0}).replay.fitness() != 1) {
+        std::abort();
+      }
     }
   } catch (const UsageError&) {
     return 0;
   }
   return 0;
 }
+
+}  // namespace cs

@@ -1,38 +1,86 @@
-// An input is Slurm's sections in order, separated by NUL bytes. It goes through every reader, the model and the views.
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "cluster_status/gpu/agent_values.h"
+#include "cluster_status/gpu/nvidia_smi.h"
+#include "cluster_status/model/availability.h"
 #include "cluster_status/model/fit.h"
-#include "cluster_status/slurm/anonymise.h"
-#include "cluster_status/slurm/parse.h"
-#include "cluster_status/slurm/script.h"
+#include "cluster_status/model/job.h"
+#include "cluster_status/model/report.h"
+#include "cluster_status/model/snapshot.h"
+#include "cluster_status/model/summary.h"
+#include "cluster_status/scheduler/capture.h"
+#include "cluster_status/scheduler/query.h"
+#include "cluster_status/scheduler/scheduler.h"
+#include "cluster_status/scheduler/section.h"
+#include "cluster_status/slurm/slurm.h"
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/json.h"
+#include "cluster_status/text/strings.h"
+#include "cluster_status/text/time.h"
 #include "cluster_status/views/document.h"
 #include "cluster_status/views/menu.h"
+#include "cluster_status/views/swiftbar.h"
+#include "slurm/sections.h"
+#include "slurm/squeue.h"
 
-using namespace cs;
+namespace cs {
+namespace {
 
+constexpr sys_seconds kRunAt = from_unix(1'800'000'000);
+
+bool cards_add_up(const PartitionSummary& partition) {
+  const Availability& idle = partition.idle;
+  return idle.available >= 0 &&
+         partition.gpu_used + idle.available + idle.blocked_total() == partition.gpu_total;
+}
+
+}  // namespace
+
+// An input is the text of Slurm's sections and then the agents', separated by NUL bytes. It goes
+// through every reader, the model and the views.
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
-  View text(data, size);
-  slurm::read_reply(text, text, "M");
-  slurm::Capture capture;
-  for (const auto section : slurm::all_sections())
-    capture.set(section, std::string(take(text, '\0')), 1'800'000'000'000);
-  slurm::read_queue(capture.text(slurm::Section::Queue), 0);
-  Report report;
-  report.snapshot = std::make_shared<Snapshot>(slurm::read_snapshot(capture, "alice"));
-  report.summary = summarize(*report.snapshot, {{}, false, ""});
-  report.epoch = 1'800'000'000;
-  report.show_nodes = true;
-  const Overview overview{{report}, "en", ""};
-  views::overview_json(overview).dump();
-  const std::string menu = views::swiftbar_text(views::build_menu(overview, {}), "/x");
-  if (contains(menu, "~~~") || contains(menu, "@@EL:")) std::abort();
-  for (const auto& partition : report.summary.partitions) {
-    if (partition.gpu_used + partition.idle.available + partition.idle.blocked_total() != partition.gpu_total ||
-        partition.idle.available < 0)
-      std::abort();
+  const scheduler::Scheduler& slurm = slurm::slurm_scheduler();
+  std::string_view text(data, size);
+  scheduler::read_reply({.view = text}, text, "M");
+
+  scheduler::Capture capture;
+  for (const scheduler::Section& section : slurm.sections()) {
+    capture.set(section, std::string(take_until(text, '\0')), kRunAt);
   }
-  Request request;
-  request.gpus_per_node = 2;
-  find_fit(*report.snapshot, request);
-  for (const auto& job : report.snapshot->jobs) slurm::output_path(job);
-  slurm::anonymise(capture, *report.snapshot);
+  capture.set(scheduler::kAgents, std::string(text), kRunAt);
+  slurm::read_queue(capture.text(slurm::kQueue), 0s);
+
+  auto snapshot = std::make_shared<Snapshot>(slurm.read_snapshot(capture, "alice"));
+  gpu::add_job_cards(capture.text(scheduler::kJobGpus), kRunAt, *snapshot);
+  gpu::add_node_cards(capture.text(scheduler::kNodeGpus), kRunAt, *snapshot);
+  gpu::add_agent_use(capture.text(scheduler::kAgents), *snapshot);
+  const Report report{.terms = slurm.terms(),
+                      .snapshot = snapshot,
+                      .summary = summarize(*snapshot, {.gpu_only = false}),
+                      .read_at = kRunAt,
+                      .now = kRunAt,
+                      .show_nodes = true};
+  if (!std::ranges::all_of(report.summary.partitions, cards_add_up)) {
+    std::abort();
+  }
+
+  const Overview overview{.clusters = {report}};
+  to_json_line(views::overview_json(overview));
+  const std::string menu = views::swiftbar_text(views::build_menu(overview, {}), "/x");
+  if (contains(menu, "~~~") || contains(menu, "@@EL:")) {
+    std::abort();
+  }
+
+  find_fit(*snapshot, {.gpus_per_node = 2});
+  for (const Job& job : snapshot->jobs) {
+    slurm.output_path(job);
+  }
+  slurm.anonymise(capture, *snapshot);
   return 0;
 }
+
+}  // namespace cs

@@ -1,11 +1,24 @@
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "cluster_status/config/config.h"
+#include "cluster_status/config/setting_table.h"
 #include "cluster_status/config/settings.h"
 #include "cluster_status/os/files.h"
-#include "support.h"
+#include "cluster_status/os/system.h"
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/strings.h"
+#include "cluster_status/text/time.h"
+#include "support/catch.h"
 
 namespace cs {
 namespace {
 
-Config config_of(View text, os::Environment environment = {}) {
+Config config_of(std::string_view text, os::Environment environment = {}) {
   environment.emplace("HOME", "/home/me");
   return read_config(text, "config", environment);
 }
@@ -13,55 +26,59 @@ Config config_of(View text, os::Environment environment = {}) {
 }  // namespace
 
 TEST_CASE("A value is read as people type it") {
-  for (const View text :
-       {"CLUSTER_NAME=My Lab", "export CLUSTER_NAME=\"My Lab\" # ours", "  CLUSTER_NAME = 'My Lab'\r\n",
-        "\ufeffCLUSTER_NAME=“My Lab”", "CLUSTER_NAME=‘My Lab’", "CLUSTER_NAME=My\\ Lab",
-        "WHO=My\nCLUSTER_NAME=\"$WHO ${NONE:-Lab}\"", "CLUSTER_NAME=\"My \\\nLab\"",
-        "SHOW_NODES=1; CLUSTER_NAME=\"My Lab\";", "CLUSTER_NAME=x\rCLUSTER_NAME\u00a0=\u00a0My Lab"}) {
+  for (const std::string_view text :
+       {"CLUSTER_NAME=My Lab", "export CLUSTER_NAME=\"My Lab\" # ours",
+        "  CLUSTER_NAME = 'My Lab'\r\n", "\ufeffCLUSTER_NAME=“My Lab”", "CLUSTER_NAME=‘My Lab’",
+        "CLUSTER_NAME=My\\ Lab", "WHO=My\nCLUSTER_NAME=\"$WHO ${NONE:-Lab}\"",
+        "CLUSTER_NAME=\"My \\\nLab\"", "SHOW_NODES=1; CLUSTER_NAME=\"My Lab\";",
+        "CLUSTER_NAME=x\rCLUSTER_NAME\u00a0=\u00a0My Lab"}) {
     CAPTURE(text);
     CHECK(config_of(text).clusters[0].cluster_name == "My Lab");
     CHECK(config_of(text).warnings.empty());
   }
-  const Settings settings =
-      config_of(
-          "SHOW_NODES=Yes\nGPU_ONLY=off\nPARTITIONS=a, b ,c\nCACHE_DIR=~/c\nMOCK_DIR=\"$HOME/m\"\nGPU_MODELS=gpu=A100 "
-          "80GB;old=V100\nexport SSH_AUTH_SOCK=~/s\nQUEUE_INTERVAL=2m")
-          .clusters[0];
+  const Settings settings = config_of(
+                                "SHOW_NODES=Yes\nGPU_ONLY=off\nPARTITIONS=a, b "
+                                ",c\nCACHE_DIR=~/c\nMOCK_DIR=\"$HOME/m\"\nGPU_MODELS=gpu=A100 "
+                                "80GB;old=V100\nexport SSH_AUTH_SOCK=~/s\nQUEUE_INTERVAL=2m")
+                                .clusters[0];
   CHECK((settings.show_nodes && !settings.gpu_only));
-  CHECK(settings.partitions == Strings{"a", "b", "c"});
-  CHECK(Strings{settings.cache_dir, settings.mock_dir, settings.gpu_models} ==
-        Strings{"/home/me/c", "/home/me/m", "gpu=A100 80GB;old=V100"});
+  CHECK(settings.partitions == std::vector<std::string>{"a", "b", "c"});
+  CHECK(std::vector<std::string>{settings.cache_dir, settings.mock_dir, settings.gpu_models} ==
+        std::vector<std::string>{"/home/me/c", "/home/me/m", "gpu=A100 80GB;old=V100"});
   CHECK(settings.exported == os::Environment{{"SSH_AUTH_SOCK", "/home/me/s"}});
-  CHECK(settings.queue_interval == 120);
+  CHECK(settings.queue_interval == 120s);
 }
 
 TEST_CASE("What cannot be read gets a warning with its line and cause, and the rest holds") {
-  for (const auto& [text, cause] : std::map<View, View>{{"SSH_TIMEOUT=soon", "SSH_TIMEOUT must be"},
-                                                        {"SSH_TIMEOUT=-1", "SSH_TIMEOUT must be"},
-                                                        {"SSH_TIMEOTU=3", "did you mean SSH_TIMEOUT"},
-                                                        {"SSH_TIMEOUT=$(echo 3)", "never run"},
-                                                        {"SSH_TIMEOUT=`echo 3`", "never run"},
-                                                        {"if true; then\nSSH_TIMEOUT=3\nfi", "never run"},
-                                                        {"source other", "never run"},
-                                                        {"SSH_TIMEOUT=\"3", "not closed"}}) {
+  for (const auto& [text, cause] : std::map<std::string_view, std::string_view>{
+           {"SSH_TIMEOUT=soon", "SSH_TIMEOUT must be"},
+           {"SSH_TIMEOUT=-1", "SSH_TIMEOUT must be"},
+           {"SSH_TIMEOTU=3", "did you mean SSH_TIMEOUT"},
+           {"SSH_TIMEOUT=$(echo 3)", "never run"},
+           {"SSH_TIMEOUT=`echo 3`", "never run"},
+           {"if true; then\nSSH_TIMEOUT=3\nfi", "never run"},
+           {"source other", "never run"},
+           {"SSH_TIMEOUT=\"3", "not closed"}}) {
     CAPTURE(text);
-    const Config config = config_of(fill("# mine\n{}\nSSH_HOST=hpc", text));
+    const Config config = config_of(fmt::format("# mine\n{}\nSSH_HOST=hpc", text));
     REQUIRE_FALSE(config.warnings.empty());
     CHECK((config.warnings[0].starts_with("config:2: ") && contains(config.warnings[0], cause)));
-    CHECK(config.clusters[0].ssh_timeout == 8);
+    CHECK(config.clusters[0].ssh_timeout == 8s);
     CHECK(config.clusters[0].ssh_host == "hpc");
   }
 }
 
 TEST_CASE("The environment wins even when empty, and new keys need the prefix there") {
   const Settings settings =
-      config_of("SSH_HOST=hpc\nNOTIFY=1", {{"SSH_HOST", ""}, {"HISTORY", "1"}, {"CLUSTER_STATUS_NOTIFY", "0"}})
+      config_of("SSH_HOST=hpc\nNOTIFY=1",
+                {{"SSH_HOST", ""}, {"HISTORY", "1"}, {"CLUSTER_STATUS_NOTIFY", "0"}})
           .clusters[0];
   CHECK((settings.ssh_host.empty() && !settings.history && !settings.notify));
 }
 
 TEST_CASE("Sections inherit the keys above them, and not each other's") {
-  const auto clusters = config_of("SHOW_NODES=1\n[a]\nSSH_HOST=x\nTB_CONFIG=vpn\n[b]\nSSH_HOST=y").clusters;
+  const auto clusters =
+      config_of("SHOW_NODES=1\n[a]\nSSH_HOST=x\nTB_CONFIG=vpn\n[b]\nSSH_HOST=y").clusters;
   REQUIRE(clusters.size() == 2);
   CHECK((clusters[1].id() == "b" && clusters[1].show_nodes && clusters[1].tb_config.empty()));
 }
@@ -69,16 +86,23 @@ TEST_CASE("Sections inherit the keys above them, and not each other's") {
 TEST_CASE("config.example and the docs have every setting, with its default") {
   const std::string example = os::read_file(PROJECT_DIR "/config.example").value_or("");
   const std::string manual = os::read_file(PROJECT_DIR "/docs/settings.md").value_or("");
-  for (const auto& setting : setting_table()) {
+  REQUIRE_FALSE(setting_table().empty());
+  for (const Setting& setting : setting_table()) {
     CAPTURE(setting.key);
-    const bool set = one_of(setting.key, {"SSH_HOST", "NOTIFY"});
-    CHECK(contains(example, fill("# {}\n{}{}={}\n", setting.help, set ? "" : "#", setting.key,
-                                 setting.key == "NOTIFY" ? "1" : setting.fallback)));
-    CHECK(contains(manual, fill("| `{}`{} | {} |", setting.key, setting.bare ? " *" : "",
-                                setting.fallback.empty() ? "" : fill("`{}`", setting.fallback))));
+    const bool set = equals_any(setting.key, {"SSH_HOST", "NOTIFY"});
+    CHECK(
+        contains(example, fmt::format("# {}\n{}{}={}\n", setting.help, set ? "" : "#", setting.key,
+                                      setting.key == "NOTIFY" ? "1" : setting.default_value)));
+    CHECK(contains(
+        manual,
+        fmt::format(
+            "| `{}`{} | {} |", setting.key, setting.from_script ? " *" : "",
+            setting.default_value.empty() ? "" : fmt::format("`{}`", setting.default_value))));
   }
-  const Config all =
-      config_of(replace_all(replace_all(replace_all(example, "\n##", "\n ##"), "\n# ", "\n # "), "\n#", "\n"));
+
+  // Headings and help are indented out of the way, and then every `#KEY=` loses its sign.
+  const std::string indented = replace_all(replace_all(example, "\n##", "\n ##"), "\n# ", "\n # ");
+  const Config all = config_of(replace_all(indented, "\n#", "\n"));
   CHECK(all.warnings.empty());
   CHECK(all.clusters[0].origins.size() == setting_table().size());
 }

@@ -1,68 +1,118 @@
+#include <string>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "cluster_status/history/observation.h"
+#include "cluster_status/history/records.h"
 #include "cluster_status/history/store.h"
+#include "cluster_status/model/job.h"
 #include "cluster_status/text/time.h"
-#include "support.h"
+#include "server/availability_page.h"
+#include "support/catch.h"
+#include "support/snapshots.h"
 
 namespace cs {
 
-TEST_CASE("Rolling samples up keeps their mean, and retention forgets only what is old") {
-  history::Store store(":memory:", 0);
-  const Int end = kNow + 3 * kDay;
-  for (Int time = kNow + 60; time <= end; time += 60) {
-    store.record({"host", ""}, {time, 120, {{"", {}}}, {{"n", 0, time, time / 60 % 2 == 0 ? 100 : 20, {}, 7}}, {}});
-    store.tidy(time, 2);
+#include "support/catch.h"
+namespace {
+
+const history::ClusterName kCluster{.host = "host"};
+
+// Of card 0 on node n.
+history::UseWindow window(sys_seconds from, sys_seconds to) {
+  return {.node = "n", .from = from, .to = to};
+}
+
+std::vector<std::string> events_in(const history::Store& store) {
+  std::vector<std::string> found;
+  for (const history::LoggedJob& job : store.jobs("", {})) {
+    for (const history::JobEvent& event : job.events) {
+      found.push_back(fmt::format("{} {}{}", state_name(event.state), (event.time - kNow).count(),
+                                  event.exact ? "" : "?"));
+    }
   }
-  const auto means = store.utilisation("host")({{"n", 0, end - kDay, end},
-                                                {"n", 0, end - 60, end, true},
-                                                {"n", 0, kNow, kNow + 20 * kHour},
-                                                {"n", 0, end - kDay, end, false, 8}});
+  return found;
+}
+
+}  // namespace
+
+TEST_CASE("Rolling samples up keeps their mean, and retention forgets only what is old") {
+  history::Store store(":memory:", 0ms);
+  const sys_seconds end = kNow + days(3);
+  for (sys_seconds time = kNow + 1min; time <= end; time += 1min) {
+    const bool is_even_minute = to_unix(time) / 60 % 2 == 0;
+    const history::GpuSample sample{
+        .node = "n", .time = time, .util = is_even_minute ? 100 : 20, .job = 7};
+    store.record(
+        kCluster,
+        {.time = time, .longest_gap = 2min, .partitions = {{.name = ""}}, .gpus = {sample}});
+    store.tidy(time, days(2));
+  }
+
+  const history::UseWindow last_day = window(end - 24h, end);
+  history::UseWindow latest = window(end - 1min, end);
+  latest.latest = true;
+  history::UseWindow other_job = last_day;
+  other_job.job = 8;
+  const auto means =
+      store.utilisation("host")({last_day, latest, window(kNow, kNow + 20h), other_job});
   CHECK(std::abs(means[0].value_or(0) - 60) < 0.1);
   CHECK(means[1] == 100);
   CHECK_FALSE(means[2]);
   CHECK_FALSE(means[3]);
-  CHECK(store.availability("host", 0).at("").size() == 1);
+  CHECK(store.availability("host", from_unix(0)).at("").size() == 1);
 
-  store.tidy(end + 400 * kDay, 2);
-  CHECK(store.utilisation("host")({{"n", 0, end - kDay, end}})[0]);
+  store.tidy(end + days(400), days(2));
+  CHECK(store.utilisation("host")({last_day})[0]);
 }
 
 TEST_CASE("Two readings from one millisecond are both recorded") {
-  history::Store store(":memory:", 0);
+  history::Store store(":memory:", 0ms);
   for (const char* id : {"7", "8"}) {
-    Job job;
-    job.id = id;
-    job.submit = kNow;
-    job.state = JobState::Pending;
-    store.record({"host", ""}, {kNow, 0, {}, {}, {{"detail", kNow * 1000, kNow, {job}}}});
+    const Job job{.id = id, .state = JobState::Pending, .submit = kNow};
+    const history::Sighting sighting{
+        .source = "detail", .read_at = kNow, .now = kNow, .jobs = {job}};
+    store.record(kCluster, {.time = kNow, .sightings = {sighting}});
   }
   CHECK(store.jobs("", {}).size() == 2);
 }
 
 TEST_CASE("Slurm's own time replaces the time at which a change was noticed") {
-  history::Store store(":memory:", 0);
-  Job job;
-  job.id = "7";
-  job.submit = kNow;
-  job.state = JobState::Running;
-  const auto see = [&](Int now, std::vector<Job> jobs) {
-    store.record({"host", ""}, {now, 0, {}, {}, {{"queue", now * 1000, now, std::move(jobs), true}}});
+  history::Store store(":memory:", 0ms);
+  const auto see = [&](sys_seconds now, const std::vector<Job>& jobs) {
+    const history::Sighting sighting{
+        .source = "queue", .read_at = now, .now = now, .jobs = jobs, .whole_queue = true};
+    store.record(kCluster, {.time = now, .sightings = {sighting}});
   };
-  const auto events = [&] {
-    Strings found;
-    for (const auto& logged : store.jobs("", {})) {
-      for (const auto& event : logged.events)
-        found.push_back(fill("{} {}{}", event.state, event.time - kNow, event.exact ? "" : "?"));
-    }
-    return found;
-  };
-  see(kNow + 60, {job});
-  see(kNow + 120, {});
-  CHECK(events() == Strings{"PENDING 0", "RUNNING 60?", "ENDED 120?"});
+
+  Job job{.id = "7", .state = JobState::Running, .submit = kNow};
+  see(kNow + 60s, {job});
+  see(kNow + 120s, {});
+  CHECK(events_in(store) == std::vector<std::string>{"PENDING 0", "RUNNING 60?", "ENDED 120?"});
+
   job.state = JobState::Failed;
   job.nodes = "n";
-  job.start = kNow + 5;
-  job.end = kNow + 70;
-  see(kNow + 180, {job});
-  CHECK(events() == Strings{"PENDING 0", "RUNNING 5", "FAILED 70"});
+  job.start = kNow + 5s;
+  job.end = kNow + 70s;
+  see(kNow + 180s, {job});
+  CHECK(events_in(store) == std::vector<std::string>{"PENDING 0", "RUNNING 5", "FAILED 70"});
+}
+
+TEST_CASE("The hour-of-week shares count only the time that was watched") {
+  const sys_seconds monday_in_utc = from_unix(0) + days(4);
+  const sys_seconds monday = monday_in_utc - local_offset(monday_in_utc);
+  const std::vector<history::AvailabilitySpan> spans{
+      {.first = monday, .last = monday + 15min, .available = 4, .total = 8, .most_on_a_node = 4},
+      {.first = monday + 15min,
+       .last = monday + 20min,
+       .available = 4,
+       .total = 8,
+       .most_on_a_node = 2}};
+
+  const auto shares = server::free_by_hour(spans, {.gpus = 4});
+  CHECK(shares[0] == 0.75);
+  CHECK_FALSE(shares[1]);
 }
 
 }  // namespace cs

@@ -1,10 +1,11 @@
 #pragma once
 
-#include "cluster_status/text/strings.h"
+#include <string>
+#include <vector>
 
 namespace cs::commands {
 
 /// The whole program. Returns the exit status.
-int run(Strings arguments);
+int run_program(std::vector<std::string> arguments);
 
 }  // namespace cs::commands

@@ -1,44 +1,63 @@
-// Process discovery: the inductive miner (Leemans, Fahland and van der Aalst, with their filter for infrequent
-// behaviour), its Petri net, and token replay.
+// Process discovery: the inductive miner of Leemans, Fahland and van der Aalst, with their filter
+// for infrequent behaviour; its Petri net; and token replay.
+
 #pragma once
 
-#include "cluster_status/mining/log.h"
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "cluster_status/mining/event_log.h"
 
 namespace cs::mining {
 
-struct Tree {
-  enum class Kind { Silent, Activity, Sequence, Choice, Parallel, Loop };
+struct ProcessTree {
+  enum class Kind { Silent, Leaf, Sequence, Choice, Parallel, Loop };
+
   Kind kind = Kind::Silent;
-  int activity = -1;
+  /// Only a leaf has one.
+  std::optional<Activity> activity;
   /// A loop has two: its body, and the way back.
-  std::vector<Tree> children = {};
+  std::vector<ProcessTree> children;
 };
 
 /// Activities are below `kMostActivities`. With a `noise` of 0, every trace fits the tree.
-Tree mine(Variants log, double noise);
+ProcessTree mine_tree(Variants log, double noise);
 
-/// A workflow net: it starts with a token in place 0, and should end with one in place 1.
-struct Net {
+/// A workflow net. It starts with a token in `kStart`, and should end with one in `kEnd`.
+struct PetriNet {
+  using Places = std::vector<size_t>;
+
   struct Transition {
-    /// -1 for a silent one.
-    int activity = -1;
-    std::vector<size_t> in, out;
+    /// Empty for a silent one.
+    std::optional<Activity> activity;
+    Places in;
+    Places out;
     /// The places that end the bodies of the loops around it.
-    std::vector<size_t> loop_ends = {};
+    Places loop_ends;
   };
-  size_t places = 2;
+
+  static constexpr size_t kStart = 0;
+  static constexpr size_t kEnd = 1;
+
+  size_t place_count = 2;
   std::vector<Transition> transitions;
 };
 
-Net net_of(const Tree& tree);
+PetriNet net_of(const ProcessTree& tree);
 
+/// Counts of tokens.
 struct Replay {
-  Int produced = 0, consumed = 0, missing = 0, remaining = 0;
-  Int cases = 0, fitting_cases = 0;
+  int64_t produced = 0;
+  int64_t consumed = 0;
+  int64_t missing = 0;
+  int64_t remaining = 0;
+  int64_t fitting_cases = 0;
+
   /// (1 - missing/consumed)/2 + (1 - remaining/produced)/2.
   double fitness() const;
 };
 
-Replay replay(const Net& net, const Variants& log);
+Replay replay_log(const PetriNet& net, const Variants& log);
 
 }  // namespace cs::mining

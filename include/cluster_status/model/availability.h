@@ -1,45 +1,68 @@
-// Which idle cards Slurm would grant this user now, and what stands in the way of the rest.
+// Which idle cards the scheduler would grant this user now, and what stands in the way of the rest.
+
 #pragma once
 
 #include <array>
+#include <cstdint>
+#include <optional>
 
+#include "cluster_status/model/node.h"
+#include "cluster_status/model/rules.h"
 #include "cluster_status/model/snapshot.h"
+#include "cluster_status/text/time.h"
 
 namespace cs {
 
 /// In the order in which they apply.
-enum class Block { Closed, NotAllowed, Reserved, Exclusive, Completing, NoCpu, NoMemory, Planned };
-inline constexpr std::array<View, 8> kBlockNames{"closed",     "not_allowed", "reserved",  "exclusive",
-                                                 "completing", "no_cpu",      "no_memory", "planned"};
+enum class BlockCause {
+  Closed,
+  NotAllowed,
+  Reserved,
+  Exclusive,
+  Completing,
+  NoCpu,
+  NoMemory,
+  Planned
+};
 
+inline constexpr std::array kBlockCauses{
+    BlockCause::Closed,     BlockCause::NotAllowed, BlockCause::Reserved, BlockCause::Exclusive,
+    BlockCause::Completing, BlockCause::NoCpu,      BlockCause::NoMemory, BlockCause::Planned};
+
+/// Idle cards: those that can be had, and the others by cause.
 struct Availability {
-  Int available = 0;
-  /// By `Block`.
-  std::array<Int, kBlockNames.size()> blocked{};
-  Int blocked_total() const;
+  int64_t available = 0;
+  /// By `BlockCause`.
+  std::array<int64_t, kBlockCauses.size()> blocked{};
+
+  int64_t blocked_by(BlockCause cause) const { return blocked.at(static_cast<size_t>(cause)); }
+  int64_t blocked_total() const;
+  /// Counts the available cards beyond `most` as blocked by the cause.
+  void limit_to(int64_t most, BlockCause cause);
   Availability& operator+=(const Availability& other);
 };
 
-/// What a node has left for a job in a partition.
+/// What a node has left for a job in a partition. Memory is in MiB.
 struct Room {
-  /// What keeps every job off the node, if anything. A planned node is not among these.
-  std::optional<Block> block;
-  Int cpus = 0;
+  /// What keeps every job off the node, if anything. Being planned is not among these.
+  std::optional<BlockCause> block;
+  int64_t cpus = 0;
   /// Idle, but in a reservation of cores.
-  Int reserved_cpus = 0;
-  Int memory = 0;
+  int64_t reserved_cpus = 0;
+  int64_t memory = 0;
   /// All the memory that a job can ever get here.
-  Int full_memory = 0;
+  int64_t full_memory = 0;
 };
 
 /// For a job from now until `until`, inside `reservation` if that is not null.
-Room room_on(const Snapshot& snapshot, const Node& node, const Partition& partition, Int until,
-             const Reservation* reservation = nullptr);
+Room room_on(const Snapshot& snapshot, const Node& node, const Partition& partition,
+             sys_seconds until, const Reservation* reservation = nullptr);
 
 /// The partition's defaults, with the site's where it has none.
-Defaults defaults_for(const Snapshot& snapshot, const Partition& partition);
+JobDefaults defaults_for(const Snapshot& snapshot, const Partition& partition);
 
 /// For a short job with default CPUs and memory. The node is in service.
-Availability availability(const Snapshot& snapshot, const Node& node, const Partition& partition, bool allowed);
+Availability availability_on(const Snapshot& snapshot, const Node& node, const Partition& partition,
+                             bool user_is_admitted);
 
 }  // namespace cs

@@ -1,57 +1,109 @@
-// What happened to the user's jobs between one snapshot and the next.
+// What happened to the user's jobs between one snapshot and the next. Moments are on the cluster's
+// clock.
+
 #pragma once
 
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cluster_status/model/job.h"
 #include "cluster_status/model/snapshot.h"
+#include "cluster_status/text/time.h"
 
 namespace cs {
 
-struct TrackedJob {
-  Job job;
-  bool end_told = false, limit_told = false, idle_told = false;
-  /// When it was first missed from the queue with no known ending.
-  std::optional<Int> missing_since;
-  /// By card: the first and the latest of an unbroken run of idle measurements.
-  std::map<std::string, std::pair<Int, Int>> idle;
+/// An unbroken run of measurements in which a card was idle, on this machine's clock.
+struct IdleRun {
+  sys_seconds first;
+  sys_seconds latest;
 };
 
-/// All that has to be remembered from one refresh to the next. Instants are on the cluster's clock.
+struct TrackedJob {
+  Job job;
+  bool end_told = false;
+  bool limit_told = false;
+  bool idle_told = false;
+  /// When it was first missed from the queue with no known ending.
+  std::optional<sys_seconds> missing_since;
+  /// By "NODE/INDEX".
+  std::map<std::string, IdleRun> idle_runs;
+};
+
+/// The request whose coming to fit the user wants to hear of.
+struct WatchedFit {
+  std::string request;
+  /// Whether its next fit is news.
+  bool armed = false;
+  std::optional<sys_seconds> unfit_since;
+};
+
+/// All that has to be remembered from one refresh to the next.
 struct JobMemory {
   /// Empty before the first refresh.
-  std::optional<Int> since;
-  Int updated = 0;
+  std::optional<sys_seconds> since;
+  sys_seconds updated;
+  /// By id.
   std::map<std::string, TrackedJob> jobs;
   /// A job ended or vanished after the accounting was last read.
   bool wants_accounting = false;
-  /// The watched request, whether its next fit is news, and since when it has not fitted.
-  std::string fit_request;
-  bool fit_armed = false;
-  std::optional<Int> unfit_since;
+  WatchedFit fit;
 };
 
-struct Watch {
-  Int idle_seconds = 1800;
-  Int idle_percent = 5;
-  Int interval = 15;
-  /// This refresh asked the accounting, or the site has none: a vanished job will not be explained later.
+struct TrackingRules {
+  /// A card is idle after this long below this utilisation.
+  seconds idle_time = 30min;
+  int64_t idle_percent = 5;
+  /// Between refreshes.
+  seconds interval = 15s;
+  /// This refresh asked the accounting, or the site has none. So a job that has vanished will not
+  /// be explained later.
   bool accounting_asked = false;
 };
 
 struct Event {
-  /// started, completed, failed, out_of_memory, timed_out, preempted, requeued, ended, near_limit, idle_gpus, fits,
-  /// summary.
-  std::string kind;
-  Job job = {};
-  /// For an array, tasks by state; for a summary, empty.
-  std::map<JobState, Int> counts = {};
+  enum class Kind {
+    Started,
+    Completed,
+    Failed,
+    OutOfMemory,
+    TimedOut,
+    Preempted,
+    Requeued,
+    /// How is not known.
+    Ended,
+    NearLimit,
+    IdleGpus,
+    /// The job has only the request as its name, and the partition.
+    Fits,
+    /// It stands for too many others to tell one by one.
+    Summary
+  };
+
+  Kind kind = Kind::Summary;
+  Job job;
+  /// For a whole array, its tasks by state.
+  std::map<JobState, int64_t> counts;
   /// What a summary stands for.
-  std::vector<Event> parts = {};
+  std::vector<Event> parts;
 };
 
+/// The `event` that a notification command gets, such as "near_limit".
+std::string_view event_name(Event::Kind kind);
+
 /// Brings `memory` up to a snapshot whose jobs were just read. The first call gives no events.
-std::vector<Event> track(JobMemory& memory, const Snapshot& snapshot, const Watch& watch);
-/// Whether this fit is news: true once each time it comes back, after staying away for four refreshes.
-bool track_fit(JobMemory& memory, View request, bool fits, Int now, Int interval);
+std::vector<Event> track_jobs(JobMemory& memory, const Snapshot& snapshot,
+                              const TrackingRules& rules);
+
+/// Whether this fit is news. It is so once each time that it comes back, after staying away for
+/// four refreshes.
+bool track_fit(WatchedFit& watched, std::string_view request, bool fits, sys_seconds now,
+               seconds interval);
+
 /// Adds the ended jobs that the scheduler has forgotten, and marks idle cards.
-void recall(const JobMemory& memory, Snapshot& snapshot);
+void add_remembered_jobs(const JobMemory& memory, Snapshot& snapshot);
 
 }  // namespace cs

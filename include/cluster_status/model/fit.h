@@ -1,48 +1,65 @@
 // Where a job can start now.
+
 #pragma once
 
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cluster_status/model/refusal.h"
+#include "cluster_status/model/request.h"
 #include "cluster_status/model/snapshot.h"
+#include "cluster_status/text/time.h"
 
 namespace cs {
 
-/// What a job asks for. Memory is in MiB, times in seconds.
-struct Request {
-  /// As the user wrote it; empty takes any.
-  std::string gpu_type;
-  std::optional<Int> gpus_per_node, gpus, gpus_per_task;
-  std::optional<Int> min_nodes, max_nodes, tasks, tasks_per_node, cpus_per_task, cpus_per_gpu;
-  /// A `mem` of 0 is all of a node's.
-  std::optional<Int> mem, mem_per_cpu, mem_per_gpu;
-  /// `kUnlimited`, or seconds.
-  std::optional<Int> time;
-  /// Other countable resources, for each node.
-  Resources extras;
-  Strings partitions, exclude, required_nodes;
-  std::string constraint, account, qos, reservation;
-  bool whole_nodes = false, one_user = false;
-  /// Written as --gpus-per-node and not as --gres. The two spellings do not override each other.
-  bool spelled_per_node = false;
-
-  bool wants_gpus() const { return gpus_per_node || gpus || gpus_per_task; }
-};
-
 struct FitOption {
-  /// Complete enough to submit: one partition, the site's name for the type, and an account, QOS or reservation where
-  /// needed.
+  /// Complete enough to submit: one partition, the site's name for the type, and an account, a QOS
+  /// or a reservation where one is needed.
   Request request;
   /// One set of nodes that has room. The scheduler may choose another.
-  Strings nodes;
-  bool mig = false, preempts = false;
-  /// Idle cards of the wanted kind, and jobs waiting, in the partition.
-  Int free_gpus = 0, pending = 0;
+  std::vector<std::string> nodes;
+  bool mig = false;
+  bool preemptible = false;
+  /// Idle cards of the wanted kind in the partition.
+  int64_t free_gpus = 0;
+  /// Jobs that wait in the partition.
+  int64_t pending = 0;
+
+  const std::string& partition() const { return request.partitions.front(); }
+};
+
+/// A shorter time limit with which a request fits.
+struct ShorterTime {
+  enum class Cause { TimeLimit, InReservation, BeforeMaintenance, BeforeReservation };
+
+  seconds time = 0s;
+  Cause cause = Cause::TimeLimit;
+  std::string reservation;
+};
+
+/// The nearest requests that do fit. Each changes one thing.
+struct FitHints {
+  std::optional<ShorterTime> time;
+  std::optional<int64_t> gpus;
+  /// `gpus` is for each of several nodes.
+  bool gpus_are_per_node = false;
+  std::optional<int64_t> cpus_per_task;
+  std::optional<int64_t> mem;
+  std::optional<int64_t> nodes;
+  /// It has room on nodes that are planned for waiting jobs.
+  bool may_backfill = false;
 };
 
 struct FitRejection {
-  std::string partition, reason;
+  std::string partition;
+  Refusal refusal;
+  FitHints hints;
   /// It would fit if the running jobs were gone.
   bool busy = false;
-  /// When their limits free enough, on the cluster's clock. Needs `Snapshot::all_jobs`.
-  std::optional<Int> free_at = {};
+  /// When their limits free enough, on the cluster's clock. It needs `Snapshot::all_jobs`.
+  std::optional<sys_seconds> free_at;
 };
 
 struct Fit {
@@ -52,10 +69,7 @@ struct Fit {
 };
 
 /// Considers the request's partitions, else `shown`, else all.
-Fit find_fit(const Snapshot& snapshot, const Request& request, const Strings& shown = {});
-
-/// Evaluates a constraint such as "a100&(ib|nvlink)" on comma-separated features. Empty where it has a form that we
-/// do not model (counts, brackets).
-std::optional<bool> features_match(View constraint, View features);
+Fit find_fit(const Snapshot& snapshot, const Request& request,
+             const std::vector<std::string>& shown = {});
 
 }  // namespace cs

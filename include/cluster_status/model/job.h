@@ -1,31 +1,54 @@
-// Jobs and measured cards. Memory is in MiB; instants are on the cluster's clock.
+// Jobs and measured cards. Memory is in MiB, and moments are on the cluster's clock.
+
 #pragma once
 
-#include <map>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
 
+#include "cluster_status/model/resources.h"
+#include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
+#include "cluster_status/text/time.h"
 
 namespace cs {
 
-/// One GPU as nvidia-smi saw it.
+/// One GPU as it was measured.
 struct Card {
   std::string node;
   /// On its node.
-  Int index = 0;
+  int64_t index = 0;
   std::string name;
-  std::optional<Int> mem_used, mem_total, util;
-  /// When it was measured, on this machine's clock.
-  Int measured_at = 0;
+  std::optional<int64_t> mem_used;
+  std::optional<int64_t> mem_total;
+  /// In percent.
+  std::optional<int64_t> util;
+  /// On this machine's clock.
+  sys_seconds measured_at;
 };
 
-/// What the node agent measured.
+/// Names one card of a cluster.
+struct CardId {
+  std::string node;
+  int64_t index = 0;
+
+  bool operator<(const CardId& other) const {
+    return std::tie(node, index) < std::tie(other.node, other.index);
+  }
+};
+
+/// What the node agent measured, for a job or a node.
 struct Usage {
+  /// How many CPUs were kept busy.
   std::optional<double> cpus;
-  std::optional<Int> memory;
+  std::optional<int64_t> memory;
   bool overloaded = false;
 };
 
-/// From `Completed` on, the job is over. `Gone` left the queue in a way that nothing recorded.
+/// In the order of a job's life. From `Completed` on, the job is over.
 enum class JobState {
   Pending,
   Configuring,
@@ -39,14 +62,25 @@ enum class JobState {
   OutOfMemory,
   Preempted,
   NodeFailed,
-  Gone
+  /// It left the queue in a way that nothing recorded.
+  Gone,
+  /// Only in the history: this run is over, and the job waits for another.
+  Requeued
 };
 
-/// "PENDING", "OUT_OF_MEMORY", ...: the names in our JSON and history.
-View state_name(JobState state);
-std::optional<JobState> state_named(View name);
+/// The names in our JSON and in the history, such as "OUT_OF_MEMORY".
+std::string_view state_name(JobState state);
+std::optional<JobState> state_named(std::string_view name);
+
 constexpr bool is_over(JobState state) { return state >= JobState::Completed; }
-constexpr bool holds_resources(JobState state) { return state > JobState::Pending && state < JobState::Completing; }
+/// It is over, or only cleaning up.
+constexpr bool has_stopped(JobState state) { return state >= JobState::Completing; }
+constexpr bool holds_resources(JobState state) {
+  return state != JobState::Pending && !has_stopped(state);
+}
+
+/// What the scheduler is doing with a job, where the state does not tell.
+enum class JobPhase { Ordinary, Signalling, StagingOut, Requeued };
 
 enum class WaitCause {
   Unknown,
@@ -74,52 +108,81 @@ enum class WaitCause {
   Starting
 };
 
-/// Whether the job stays waiting until someone changes it.
+/// Whether the job goes on waiting until someone changes it.
 bool never_starts(WaitCause cause);
 
-/// Amounts by resource: "cpu", "mem", "node", "gpu", "gpu:TYPE".
-using Resources = std::map<std::string, Int, std::less<>>;
-
-struct HeldCard {
-  std::string node;
-  Int index = 0;
-};
-
-inline constexpr Int kUnlimited = -1;
+/// In place of a time limit.
+inline constexpr seconds kUnlimited = -1s;
 
 struct Job {
-  /// As people write it: "7", "7_3", "7_[4-9%2]", "7+1".
+  /// As people write it: "7", "7_3", "7_[4-9%2]" or "7+1".
   std::string id;
   /// The plain number, which array tasks have too.
   std::string number;
-  std::string name, partition, user, group, account, qos;
+  std::string name;
+  std::string partition;
+  std::string user;
+  std::string group;
+  std::string account;
+  std::string qos;
+
   JobState state = JobState::Pending;
-  /// The scheduler's own words.
-  std::string state_text, elapsed, limit, nodes, gres, reason, dependency;
+  JobPhase phase = JobPhase::Ordinary;
   WaitCause cause = WaitCause::Unknown;
   /// More than 1 where a row stands for many array tasks.
-  Int tasks = 1;
-  std::optional<Int> elapsed_s, limit_s;
-  /// While a job waits, `start` is an estimate; while it runs, `end` is its limit.
-  std::optional<Int> submit, start, end;
+  int64_t tasks = 1;
+
+  std::optional<seconds> elapsed;
+  /// May be `kUnlimited`.
+  std::optional<seconds> limit;
+  std::optional<sys_seconds> submit;
+  /// While the job waits, this is the scheduler's estimate.
+  std::optional<sys_seconds> start;
+  /// While the job runs, this is when it reaches its limit.
+  std::optional<sys_seconds> end;
+
   Resources resources;
-  /// Ids of the jobs that it depends on.
-  Strings after;
-  std::string command, work_dir, output;
-  std::optional<Int> exit_code, signal, peak_memory;
-  std::vector<HeldCard> held;
+  /// A host list.
+  std::string nodes;
+  std::vector<CardId> held_cards;
+  /// The ids of the jobs that it depends on.
+  std::vector<std::string> depends_on;
+
+  std::string command;
+  std::string work_dir;
+  /// The output file's name as it was given, which the scheduler may still have to fill in.
+  std::string output_pattern;
+  std::optional<int64_t> exit_code;
+  std::optional<int64_t> signal;
+  std::optional<int64_t> peak_memory;
+
+  // The scheduler's own words, for display only.
+  std::string state_text;
+  std::string elapsed_text;
+  std::string limit_text;
+  std::string gres_text;
+  std::string reason_text;
+
   std::vector<Card> gpus;
   std::optional<Usage> usage;
   /// How many measured cards have been idle for the set time.
-  Int idle_gpus = 0;
+  int64_t idle_gpus = 0;
 
-  std::optional<Int> amount(View resource) const;
+  std::optional<int64_t> amount(std::string_view name) const { return amount_of(resources, name); }
   /// Empty unless it belongs to an array.
-  View array_id() const { return contains(id, "_") ? before(id, '_') : View(); }
+  std::string_view array_id() const;
+  bool is_array_task() const { return contains(id, '_'); }
+  /// Whether the id names a range of array tasks.
+  bool is_task_range() const { return contains(id, '['); }
+  /// The id by which its nodes know it.
+  const std::string& number_or_id() const { return number.empty() ? id : number; }
 };
 
 std::optional<double> gpu_hours(const Job& job);
-/// A row of many array tasks, as one id a task.
-Strings task_ids(const Job& job);
+std::optional<seconds> time_left(const Job& job);
+/// The scheduler's estimate, for a waiting job that can start.
+std::optional<sys_seconds> start_estimate(const Job& job);
+/// A range of array tasks as one id a task. Any other job gives its own id.
+std::vector<std::string> task_ids(const Job& job);
 
 }  // namespace cs

@@ -1,72 +1,95 @@
 // A snapshot as the user asked to see it. It points into the snapshot, which must outlive it.
+
 #pragma once
 
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "cluster_status/model/availability.h"
+#include "cluster_status/model/job_rows.h"
+#include "cluster_status/model/node.h"
+#include "cluster_status/model/rules.h"
+#include "cluster_status/model/snapshot.h"
 
 namespace cs {
 
 struct Selection {
   /// Empty shows all.
-  Strings partitions;
+  std::vector<std::string> partitions;
   bool gpu_only = true;
-  /// "gpu=A100 80GB;old=V100".
+  /// Labels by partition, as in "gpu=A100 80GB;old=V100".
   std::string models;
 };
 
-struct TypeCount {
+struct GpuTypeCount {
   std::string name;
   bool mig = false;
-  Int used = 0, available = 0, total = 0;
+  int64_t used = 0;
+  int64_t available = 0;
+  int64_t total = 0;
 };
 
 struct GpuLimit {
-  Int cap = 0;
+  int64_t cap = 0;
   /// How many more the user may take.
-  Int left = 0;
-  std::string holder;
+  int64_t left = 0;
+  LimitHolder holder;
 };
 
-struct Capacity {
-  Int gpu_used = 0, gpu_total = 0, gpu_max_free_node = 0;
+/// The cards on a set of nodes that are in service.
+struct GpuCounts {
+  int64_t gpu_used = 0;
+  int64_t gpu_total = 0;
+  /// The most available cards on one node.
+  int64_t gpu_max_free_node = 0;
   Availability idle;
-  std::vector<TypeCount> types;
+  std::vector<GpuTypeCount> types;
 };
 
 struct NodeSummary {
   const Node* node = nullptr;
-  Int available = 0;
+  int64_t available = 0;
 };
 
-struct PartitionSummary : Capacity {
+struct PartitionSummary : GpuCounts {
   const Partition* partition = nullptr;
-  std::string name, model;
-  std::vector<NodeSummary> nodes;
-  Int idle_nodes = 0, down_nodes = 0, cpu_used = 0, cpu_total = 0, mem_used = 0, mem_total = 0;
-  bool has_gpus = false, mig = false, access_known = true;
+  std::string name;
+  std::string model;
+  bool has_gpus = false;
+  bool mig = false;
+  /// False where the user may or may not be allowed in.
+  bool access_known = true;
   /// Set where it is tighter than what is available.
   std::optional<GpuLimit> limit;
+
+  std::vector<NodeSummary> nodes;
+  int64_t idle_nodes = 0;
+  int64_t down_nodes = 0;
+  int64_t cpu_used = 0;
+  int64_t cpu_total = 0;
+  int64_t mem_used = 0;
+  int64_t mem_total = 0;
 };
 
-/// A job, or all the tasks of an array as one row.
-struct JobRow {
-  /// The task that says most: one that can never start, or that failed.
-  const Job* job = nullptr;
-  std::string id;
-  /// Tasks by state. Empty unless it is an array.
-  std::map<JobState, Int> counts;
-  /// Summed over an array's ended tasks.
-  std::optional<double> gpu_hours;
+/// A partition that the selection names, and that is not shown.
+struct MissingPartition {
+  enum class Cause { NotOnCluster, HasNoGpus };
+
+  std::string name;
+  Cause cause = Cause::NotOnCluster;
 };
 
-struct Summary : Capacity {
+/// Its own counts take each node once, however many partitions it is in.
+struct Summary : GpuCounts {
   std::vector<PartitionSummary> partitions;
-  /// Coming or under way, on shown nodes; soonest first.
+  std::vector<MissingPartition> missing_partitions;
+  /// How many shown nodes have `gpu_use_unknown`.
+  int64_t nodes_of_unknown_use = 0;
+  /// Coming or under way, on shown nodes. The soonest comes first.
   std::vector<const Reservation*> maintenance;
-  std::vector<const Job*> running;
-  std::vector<JobRow> waiting;
-  /// In the last day, latest first.
-  std::vector<JobRow> ended;
-  Strings warnings;
+  JobRows jobs;
 };
 
 Summary summarize(const Snapshot& snapshot, const Selection& selection);

@@ -1,14 +1,16 @@
 #pragma once
 
-#include "cluster_status/os/system.h"
+#include <string>
+#include <utility>
 
 namespace cs::os {
 
-/// A lock made with mkdir, which is atomic on NFS too. The folder holds one file, named after its owner.
-/// It is stale at once when that process on this host is gone, and otherwise after 90 s without a `touch`.
+/// A lock made with mkdir, which is atomic on NFS too. The folder holds one file, named after its
+/// owner. The lock is stale at once when that process on this host is gone, and otherwise after 90
+/// s without a `touch`.
 class DirLock {
  public:
-  enum class Outcome { Taken, Held, Failed };
+  enum class Outcome { Taken, HeldByAnother, Failed };
 
   explicit DirLock(std::string path) : path_(std::move(path)) {}
   DirLock(const DirLock&) = delete;

@@ -1,17 +1,29 @@
 // Bracketed lists of hosts and of numbers.
+
 #pragma once
 
-#include "cluster_status/text/strings.h"
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
 
 namespace cs {
 
-/// Like `take` for a comma, but commas inside () and [] stay.
-View take_item(View& rest);
-/// "a[1-2],b" gives a1, a2, b. Stops at 200,000 names.
-Strings expand_hosts(View list);
-/// How many numbers "1-9:2,20%4" names; the throttle after % is ignored.
-Int count_range(View ranges);
+inline constexpr size_t kMostHosts = 200'000;
+
+/// Like `take_until` for a comma, but commas inside () and [] stay.
+std::string_view take_list_item(std::string_view& rest);
+
+/// "a[1-2],b" gives a1, a2 and b. Stops at `kMostHosts`.
+std::vector<std::string> expand_hosts(std::string_view list);
+
+/// How many numbers "1-9:2,20%4" names. The throttle after % is ignored.
+int64_t count_range(std::string_view ranges);
+
 /// The numbers themselves. Stops at `limit`.
-std::vector<Int> expand_range(View ranges, size_t limit = 4096);
+std::vector<int64_t> expand_range(std::string_view ranges, size_t limit = 4096);
+
+/// Takes "host" or "[::1]" off the front of an address, and leaves its port.
+std::string_view take_host(std::string_view& address);
 
 }  // namespace cs

@@ -1,24 +1,47 @@
-// UTF-8 from outside: repair, width and cutting.
+// UTF-8 from outside: its repair, its width on a terminal, and cutting it to fit.
+
 #pragma once
 
-#include "cluster_status/text/strings.h"
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
 
 namespace cs {
 
-/// Removes and returns the first code point of a non-empty text; a bad byte gives U+FFFD.
-char32_t take_code_point(View& text);
-void append_code_point(std::string& out, char32_t code);
-/// Without its byte-order mark, with LF line ends, and converted from UTF-16 where the mark says so.
-std::string decode_text_file(View bytes);
-/// Valid UTF-8 on one line: controls and line breaks become spaces, direction marks go.
-std::string printable(View text);
-/// Terminal columns.
-Int display_width(View text);
-/// At most `width` columns, ending in an ellipsis when cut.
-std::string cut(View text, Int width);
-std::string pad(View text, Int width);
-std::string pad_left(View text, Int width);
+/// Without its byte-order mark, with LF line ends, and converted from UTF-16 where the mark says
+/// so.
+std::string decode_text_file(std::string_view bytes);
+
+/// Valid UTF-8 on one line. Controls and line breaks become spaces, direction marks go, and a bad
+/// byte becomes U+FFFD.
+std::string printable(std::string_view text);
+
+/// The printable start of a value, for a message that quotes it.
+std::string excerpt(std::string_view text, int64_t width = 40);
+
+/// What a reader sees as one character: a letter with its marks, a flag, or a joined emoji.
+struct Grapheme {
+  std::string_view text;
+  /// In terminal columns.
+  int64_t width = 0;
+};
+
+/// Removes and returns the first grapheme of a text that is not empty.
+Grapheme take_grapheme(std::string_view& text);
+
+/// In terminal columns.
+int64_t display_width(std::string_view text);
+
+/// At most `width` columns, ending in an ellipsis when cut. A grapheme is never split.
+std::string ellipsize(std::string_view text, int64_t width);
+
+std::string pad_right(std::string_view text, int64_t width);
+std::string pad_left(std::string_view text, int64_t width);
+
+using TableRows = std::vector<std::vector<std::string>>;
+
 /// Printable cells in aligned columns, a row a line.
-std::string table_text(const std::vector<Strings>& rows);
+std::string format_table(const TableRows& rows);
 
 }  // namespace cs

@@ -1,53 +1,68 @@
-// One menu, drawn for SwiftBar or for a terminal. Its text is raw; each dialect makes it safe.
+// One menu, which is drawn for SwiftBar, a terminal or a page. Its text is raw, and each of those
+// makes it safe in its own way.
+
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "cluster_status/model/report.h"
+#include "cluster_status/text/time.h"
+#include "cluster_status/views/tone.h"
 
 namespace cs::views {
 
-enum class Tone { Plain, Strong, Faint, Good, Warn, Bad };
-
-struct Cell {
+struct MenuCell {
   std::string text;
   Tone tone = Tone::Plain;
-  bool right = false;
-  /// Ours, to be printed as it is: the old plugin's timer.
+  bool right_aligned = false;
+  /// It is ours, and is to be printed as it is: the old plugin's timer.
   bool verbatim = false;
 };
 
-struct Line {
-  /// None makes a rule.
-  std::vector<Cell> cells;
-  /// Lines with the same number, other than 0, have their cells aligned. The others are prose, and wrap.
-  int table = 0;
+/// The cells of all the lines of one table are aligned.
+enum class MenuTable { None, Bars, Nodes, Running, Cards, Waiting, Ended };
+
+struct MenuLine {
+  std::vector<MenuCell> cells;
+  /// A line outside any table is prose, and wraps.
+  MenuTable table = MenuTable::None;
   int indent = 0;
   /// Levels of submenu.
   int depth = 0;
-  /// Our own arguments to run on a click, or an address to open.
-  Strings action = {};
-  std::string link = {};
-  bool needs_terminal = false;
+  /// Our own arguments to run on a click.
+  std::vector<std::string> action;
+  bool action_needs_terminal = false;
+  /// An address to open on a click.
+  std::string link;
+
+  bool is_rule() const { return cells.empty(); }
 };
 
 struct Menu {
-  Cell title;
-  std::vector<Line> lines;
+  MenuCell title;
+  std::vector<MenuLine> lines;
+  /// Some cluster could not be read.
+  bool shows_failure = false;
 };
 
 struct MenuStyle {
-  enum class Clock { AsRead, Placeholder, Minutes, Seconds };
-  /// `Minutes` and `Seconds` run on from the time of the data to `now`.
+  enum class Clock {
+    /// As it stood when the data was read.
+    AsRead,
+    /// For the old plugin to fill in.
+    Placeholder,
+    // These two run on from the time of the data to `now`.
+    Minutes,
+    Seconds
+  };
+
   Clock clock = Clock::AsRead;
-  Int now = 0;
+  sys_seconds now;
+
+  bool is_live() const { return clock == Clock::Minutes || clock == Clock::Seconds; }
 };
 
 Menu build_menu(const Overview& overview, const MenuStyle& style);
-
-/// `program` is this binary's path, for the actions.
-std::string swiftbar_text(const Menu& menu, View program);
-/// For a <pre> element, with a class t0 to t5 for each tone.
-std::string html_text(const Menu& menu);
-/// A `width` of 0 cuts nothing.
-std::string terminal_text(const Menu& menu, Int width, bool colour);
 
 }  // namespace cs::views

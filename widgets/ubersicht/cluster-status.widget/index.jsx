@@ -3,7 +3,7 @@ import { React, run } from 'uebersicht';
 import { Cluster } from './lib/cluster.jsx';
 import { Frame, Guard } from './lib/frame.jsx';
 import { style } from './lib/style.jsx';
-import { wordsFor } from './lib/words.jsx';
+import { translatorFor } from './lib/words.jsx';
 
 // Übersicht feeds the command to bash on stdin, and mixes stderr into the output.
 const call = (flags) => `"$HOME/.config/cluster-widget/cluster-status.sh" ${flags} </dev/null 2>/dev/null`;
@@ -16,11 +16,11 @@ export const initialState = { output: '' };
 export const updateState = (event, previous) =>
   event && event.type === 'UB/COMMAND_RAN' ? { output: event.output, error: event.error, ran: true } : previous;
 
-function clustersIn(output) {
+function documentIn(output) {
   try {
     const document = JSON.parse(output);
     const clusters = Array.isArray(document.clusters) && document.clusters.length ? document.clusters : [document];
-    return clusters.every((cluster) => Array.isArray(cluster.partitions)) ? clusters : null;
+    return clusters.every((cluster) => Array.isArray(cluster.partitions)) ? { ...document, clusters } : null;
   } catch (error) {
     return error && null;
   }
@@ -28,8 +28,9 @@ function clustersIn(output) {
 
 export const render = (state, dispatch) => {
   const { output, error, ran } = state || {};
-  const clusters = clustersIn(output);
-  const say = wordsFor(clusters ? clusters[0].lang : navigator.language);
+  const document = documentIn(output);
+  const clusters = document && document.clusters;
+  const say = translatorFor(document);
   // Only our own words and a number ever reach the shell.
   const act = (flags, place) =>
     run(call(clusters.length > 1 && flags !== '--refresh' ? `${flags} --cluster ${place}` : flags))
@@ -38,8 +39,8 @@ export const render = (state, dispatch) => {
       .catch((failure) => dispatch({ type: 'UB/COMMAND_RAN', error: failure }));
   const broken = (
     <div className="trouble">
-      <b>{say.noAnswer}</b>
-      <div>{say.reinstall}</div>
+      <b>{say('cluster-status gave no answer')}</b>
+      <div>{say('Run its install.sh again, then: cluster-status doctor')}</div>
     </div>
   );
   const partitions = clusters ? clusters.reduce((sum, cluster) => sum + cluster.partitions.length, 0) : 0;
@@ -56,7 +57,7 @@ export const render = (state, dispatch) => {
               act={(flags) => act(flags, index + 1)}
             />
           ))}
-        {!clusters && (ran || output || error ? broken : <div className="faint">{say.loading}</div>)}
+        {!clusters && (ran || output || error ? broken : <div className="faint">{say('Asking the cluster…')}</div>)}
       </Guard>
     </Frame>
   );

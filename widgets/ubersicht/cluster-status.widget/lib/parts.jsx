@@ -27,10 +27,9 @@ export const memory = (used, total) =>
 
 export function Bar({ used, blocked = 0, total, thin, tone }) {
   if (!known(used) || !(total > 0)) return <div className={`bar unknown ${thin ? 'thin' : ''}`} />;
-  const share = (used + blocked) / total;
   const width = (part) => ({ width: `${Math.min(100, (100 * part) / total)}%` });
   return (
-    <div className={`bar ${thin ? 'thin' : ''} ${tone || (share < 0.6 ? 'good' : share < 0.9 ? 'warn' : 'bad')}`}>
+    <div className={`bar ${thin ? 'thin' : ''} ${tone}`}>
       <i style={width(used)} />
       <i className="blocked" style={width(blocked)} />
     </div>
@@ -55,6 +54,7 @@ export const Cards = ({ cards }) =>
       label={`GPU${card.index}`}
       used={card.mem_used}
       total={card.mem_total}
+      tone={card.mem_tone}
       text={`${gigabytes(card.mem_used)}/${gigabytes(card.mem_total)} GB · ${known(card.util) ? card.util : '?'}%`}
     />
   ));
@@ -67,7 +67,7 @@ export function Some({ items, most, say, children }) {
   return (
     <>
       {list(items).slice(0, most).map(children)}
-      <Note text={rest > 0 && say.more(rest)} />
+      <Note text={rest > 0 && say('and {} more', rest)} />
     </>
   );
 }

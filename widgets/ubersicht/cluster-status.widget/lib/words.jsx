@@ -1,68 +1,21 @@
-// The card's own labels. Sentences about the cluster come translated from the binary.
-const english = {
-  loading: 'Asking the cluster…',
-  noAnswer: 'cluster-status gave no answer',
-  reinstall: 'Run its install.sh again, then: cluster-status doctor',
-  welcome: 'One setting, and your cluster shows here.',
-  free: 'GPUs free',
-  ofTotal: (total) => `of ${total} GPUs free`,
-  available: (count, total) => `${count}/${total} available`,
-  queue: (running, pending, mine) => `${running} running · ${pending} pending · ${mine} mine`,
-  noQueue: 'queue unknown',
-  mostOnNode: (count) => `most on one node: ${count}`,
-  briefMost: (count) => `${count} on a node`,
-  nodes: (all, idle, down) => `nodes: ${all} · ${idle} idle · ${down} down`,
-  allDown: 'all nodes down',
-  noPartitions: 'No partition to show',
-  memory: 'Memory',
-  myJobs: 'My jobs',
-  waiting: 'Waiting',
-  ended: 'Ended in the last day',
-  noJobs: 'No running jobs',
-  noLimit: 'no limit',
-  more: (count) => `and ${count} more`,
-  updated: (time) => `Updated ${time}`,
-  old: (age) => `Data is ${age} old`,
-  connected: 'connected',
-  notConnected: 'not connected',
-  unknown: 'state unknown',
-  connect: 'Connect VPN',
-  signIn: 'Sign in',
-  refresh: 'Refresh',
-  dashboard: 'Dashboard',
-};
+// The card's labels are written in English. Their translations come with each document, from the binary's catalogue.
+const STORAGE_KEY = 'cluster-status.translations';
 
-const chinese = {
-  loading: '正在查询集群…',
-  noAnswer: 'cluster-status 没有响应',
-  reinstall: '请重新运行 install.sh，然后运行 cluster-status doctor',
-  welcome: '只需一项设置，即可在此看到你的集群。',
-  free: '块 GPU 空闲',
-  ofTotal: (total) => `/ ${total} 块 GPU 空闲`,
-  available: (count, total) => `${count}/${total} 可用`,
-  queue: (running, pending, mine) => `${running} 运行 · ${pending} 排队 · ${mine} 我的`,
-  noQueue: '队列未知',
-  mostOnNode: (count) => `单节点最多空闲：${count}`,
-  briefMost: (count) => `单节点 ${count}`,
-  nodes: (all, idle, down) => `${all} 节点 · ${idle} 空闲 · ${down} 不可用`,
-  allDown: '所有节点不可用',
-  noPartitions: '没有可显示的分区',
-  memory: '内存',
-  myJobs: '我的作业',
-  waiting: '等待中',
-  ended: '过去一天内结束',
-  noJobs: '没有运行中的作业',
-  noLimit: '不限时',
-  more: (count) => `另有 ${count} 项`,
-  updated: (time) => `更新于 ${time}`,
-  old: (age) => `数据来自 ${age} 前`,
-  connected: '已连接',
-  notConnected: '未连接',
-  unknown: '状态未知',
-  connect: '连接 VPN',
-  signIn: '登录',
-  refresh: '刷新',
-  dashboard: '仪表盘',
-};
+// The last ones are kept, so that the card can still speak its user's language when the binary gives no answer.
+function currentTranslations(document) {
+  try {
+    if (document) localStorage.setItem(STORAGE_KEY, JSON.stringify(document.translations || {}));
+    return JSON.parse(localStorage.getItem(STORAGE_KEY)) || {};
+  } catch (error) {
+    return (error && document && document.translations) || {};
+  }
+}
 
-export const wordsFor = (lang) => (typeof lang === 'string' && lang.startsWith('zh') ? chinese : english);
+/** Gives `say(english, ...values)`, which translates a label and puts the values in place of each `{}`. */
+export function translatorFor(document) {
+  const translations = currentTranslations(document);
+  return (english, ...values) => {
+    const pattern = typeof translations[english] === 'string' ? translations[english] : english;
+    return pattern.replace(/\{\}/g, () => values.shift());
+  };
+}

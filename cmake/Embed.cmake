@@ -1,0 +1,51 @@
+# embed_files(LAYER [FILES file...] [TABLE name file...])
+#
+# Gives the layer a header, embedded.h, with the files' text in the namespace cs::LAYER::embedded.
+# Each of FILES is a std::string_view that is named after it: remote/job_probe.sh is kJobProbeSh.
+# A TABLE is an array of {name, text}.
+function(embed_files layer)
+  cmake_parse_arguments(PARSE_ARGV 1 embed "" "" "FILES;TABLE")
+  set(constants "")
+  foreach(path IN LISTS embed_FILES)
+    constant_name_of(${path} name)
+    string_literal_of(${path} literal)
+    string(APPEND constants "inline constexpr std::string_view ${name} = ${literal};\n")
+  endforeach()
+
+  if(embed_TABLE)
+    list(POP_FRONT embed_TABLE table)
+    string(APPEND constants "inline constexpr std::array ${table}{\n")
+    foreach(path IN LISTS embed_TABLE)
+      get_filename_component(name ${path} NAME)
+      string_literal_of(${path} literal)
+      string(APPEND constants "    File{\"${name}\", ${literal}},\n")
+    endforeach()
+    string(APPEND constants "};\n")
+  endif()
+
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/generated)
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/embedded.h.in ${folder}/embedded.h @ONLY)
+  target_include_directories(${layer} PRIVATE ${folder})
+endfunction()
+
+function(constant_name_of path result)
+  get_filename_component(file ${path} NAME)
+  string(REGEX MATCHALL "[a-z0-9]+" words ${file})
+  set(name k)
+  foreach(word IN LISTS words)
+    string(SUBSTRING ${word} 0 1 first)
+    string(SUBSTRING ${word} 1 -1 rest)
+    string(TOUPPER ${first} first)
+    string(APPEND name ${first}${rest})
+  endforeach()
+  set(${result} ${name} PARENT_SCOPE)
+endfunction()
+
+# Each byte becomes an escape, so that a file may hold any but the zero byte.
+function(string_literal_of path result)
+  get_filename_component(path ${path} ABSOLUTE)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} hex HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" escapes "${hex}")
+  set(${result} "\"${escapes}\"" PARENT_SCOPE)
+endfunction()

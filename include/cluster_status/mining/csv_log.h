@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+
+#include "cluster_status/mining/event_log.h"
+
+namespace cs::mining {
+
+/// How to read what could mean two things: a date such as 3/4/2026, or a number such as 46095.
+enum class DateForm { Unknown, DayFirst, MonthFirst, SpreadsheetDays, Seconds };
+
+/// A log as people save it. Throws `UsageError`, naming `name` and the line.
+EventLog read_csv_log(std::string_view bytes, std::string_view name, DateForm form);
+
+}  // namespace cs::mining

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cluster_status/mining/analysis.h"
+#include "cluster_status/mining/event_log.h"
+#include "cluster_status/refresh/clusters.h"
+
+namespace cs::mining {
+
+/// Which jobs to mine and how, each as it was typed in a flag or an address. The methods throw
+/// `UsageError`, naming the parameter.
+struct MiningParameters {
+  std::string case_notion = "job";
+  std::string since;
+  std::string until;
+  std::string accounts;
+  std::string users;
+  std::string partitions;
+  bool pseudonyms = false;
+
+  std::string noise = "0.2";
+  std::string batch_size = "15";
+  std::string batch_window = "15m";
+
+  /// Whether any is given that applies only to the history.
+  bool select_jobs() const;
+  CaseNotion notion() const;
+  Method method() const;
+  /// Of the cluster that was chosen by name, or else of every cluster in the first one's history.
+  std::vector<LoggedJob> load_jobs(const refresh::ChosenClusters& clusters) const;
+};
+
+}  // namespace cs::mining

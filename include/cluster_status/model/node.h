@@ -1,0 +1,105 @@
+// A compute node. Memory is in MiB.
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cluster_status/model/job.h"
+
+namespace cs {
+
+/// The cards of one type on one node.
+struct GpuGroup {
+  std::string type;
+  bool mig = false;
+  int64_t total = 0;
+  int64_t used = 0;
+  /// Above `used` where only the node's sum is known, and not how it divides among types.
+  int64_t used_at_most = 0;
+
+  int64_t idle() const { return total - used; }
+};
+
+/// A countable resource other than whole GPUs.
+struct ExtraResource {
+  std::string name;
+  int64_t total = 0;
+  int64_t used = 0;
+  /// It is a share of a card.
+  bool shares_gpu = false;
+};
+
+/// The most notable thing about a node's state.
+enum class NodeCondition {
+  Working,
+  Idle,
+  PoweredOff,
+  IdleSilent,
+  Down,
+  Completing,
+  Error,
+  Silent,
+  Booting,
+  Unexpected
+};
+
+struct Node {
+  std::string name;
+  /// Separated by commas.
+  std::string features;
+  /// The user, or the security label, that it is set aside for while their jobs run.
+  std::string owner;
+  std::string label;
+
+  // The scheduler's own words, for display only.
+  std::string state_text;
+  std::string reason_text;
+
+  NodeCondition condition = NodeCondition::Working;
+  bool in_service = true;
+  /// Some job holds a part of it.
+  bool busy = false;
+  bool reserved = false;
+  /// The scheduler keeps it for a waiting job.
+  bool planned = false;
+  bool completing = false;
+  /// A job on other nodes keeps everyone off it.
+  bool fenced = false;
+  /// Nothing tells how many of its cards are in use, so all count as used.
+  bool gpu_use_unknown = false;
+
+  int64_t cpu_used = 0;
+  int64_t cpu_total = 0;
+  /// Without the CPUs that the system keeps.
+  int64_t cpu_usable = 0;
+  int64_t threads_per_core = 1;
+
+  int64_t mem_total = 0;
+  int64_t mem_allocated = 0;
+  /// What the system keeps.
+  int64_t mem_set_aside = 0;
+  std::optional<int64_t> mem_free;
+
+  int64_t weight = 1;
+  std::vector<GpuGroup> gpu_groups;
+  std::vector<ExtraResource> extras;
+
+  // Indices into the snapshot's lists.
+  std::vector<size_t> partitions;
+  std::vector<size_t> reservations;
+
+  std::vector<Card> gpus;
+  std::optional<Usage> usage;
+
+  bool has_gpus() const { return !gpu_groups.empty(); }
+  bool has_mig_slices() const;
+  int64_t gpu_total() const;
+  int64_t gpu_used() const;
+  /// Really in use where the node says so, and otherwise allocated.
+  int64_t mem_used() const;
+};
+
+}  // namespace cs

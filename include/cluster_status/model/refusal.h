@@ -1,0 +1,84 @@
+// Why a job cannot start in a partition. views/ puts each into words.
+
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "cluster_status/model/rules.h"
+#include "cluster_status/text/time.h"
+
+namespace cs {
+
+/// What keeps a job off one node. They are listed for people in this order.
+enum class NodeObstacle {
+  Excluded,
+  NotFreeForExclusiveUse,
+  OutOfService,
+  OutsideReservation,
+  Planned,
+  Reserved,
+  Completing,
+  TooFewCpus,
+  TooFewGpus,
+  TooLittleMemory,
+  HasMigSlices,
+  LacksGpuType,
+  LacksFeature,
+  LacksExtraResource
+};
+
+struct Refusal {
+  /// Each comment names the fields that the kind sets.
+  enum class Kind {
+    NoSuchPartition,
+    NoGpus,
+    /// `name`
+    NoSuchGpuType,
+    PartitionClosed,
+    RootOnly,
+    /// `name`: the groups that may use it.
+    OnlyForGroups,
+    NoAccountAtAll,
+    NoAccountCoversIt,
+    /// `name`
+    NoSuchAccount,
+    /// `name`
+    ClosedToAccount,
+    /// `name`
+    QosNotYours,
+    /// `name`
+    ClosedToQos,
+    ClosedToEveryQos,
+    /// It has rules for accounts or QOS, and the user's are hidden.
+    AccessUnknown,
+    NeedsReservation,
+    /// `name`
+    ReservationUnusable,
+    /// `name`
+    ReservationEndsFirst,
+    /// `time`: the partition's limit.
+    TooLong,
+    /// `amount`: the partition's most.
+    TooManyNodes,
+    /// `amount`: the partition's least.
+    TooFewNodes,
+    /// `amount`: the partition's most for a node, in MiB.
+    TooMuchMemory,
+    /// `obstacles`, and in `amount` how many nodes have room for only a part of the job.
+    NoRoom,
+    /// `limit`
+    OverLimit
+  };
+
+  Kind kind = Kind::NoRoom;
+  std::string name;
+  int64_t amount = 0;
+  seconds time = 0s;
+  /// How many nodes have each.
+  std::map<NodeObstacle, int64_t> obstacles;
+  Limit limit;
+};
+
+}  // namespace cs

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cluster_status/model/resources.h"
+#include "cluster_status/text/time.h"
+
+namespace cs {
+
+/// What a job asks for. Memory is in MiB.
+struct Request {
+  /// As the user wrote it. Empty takes any.
+  std::string gpu_type;
+  std::optional<int64_t> gpus_per_node;
+  /// For the whole job.
+  std::optional<int64_t> gpus;
+  std::optional<int64_t> gpus_per_task;
+  /// A scheduler may have two flags for `gpus_per_node` that do not override each other. This says
+  /// that the second was used.
+  bool uses_per_node_flag = false;
+
+  std::optional<int64_t> min_nodes;
+  std::optional<int64_t> max_nodes;
+  std::optional<int64_t> tasks;
+  std::optional<int64_t> tasks_per_node;
+  std::optional<int64_t> cpus_per_task;
+  std::optional<int64_t> cpus_per_gpu;
+
+  /// For each node. May be `kWholeNode`.
+  std::optional<int64_t> mem;
+  std::optional<int64_t> mem_per_cpu;
+  std::optional<int64_t> mem_per_gpu;
+
+  /// May be `kUnlimited`.
+  std::optional<seconds> time;
+  /// Other countable resources, for each node.
+  Resources extras;
+
+  std::vector<std::string> partitions;
+  std::vector<std::string> excluded_nodes;
+  std::vector<std::string> required_nodes;
+  /// An expression for `features_match`.
+  std::string constraint;
+  std::string account;
+  std::string qos;
+  std::string reservation;
+  bool whole_nodes = false;
+  bool one_user_per_node = false;
+
+  bool wants_gpus() const { return gpus_per_node || gpus || gpus_per_task; }
+};
+
+/// In place of a size: all of a node's memory.
+inline constexpr int64_t kWholeNode = 0;
+
+/// Evaluates a constraint such as "a100&(ib|nvlink)" on features that are separated by commas.
+/// Gives nothing for a form that we do not model, such as counts or brackets.
+std::optional<bool> features_match(std::string_view constraint, std::string_view features);
+
+}  // namespace cs

@@ -1,0 +1,47 @@
+// The standard streams, and the terminal behind them.
+
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "cluster_status/text/time.h"
+
+namespace cs::os {
+
+bool output_is_terminal();
+bool errors_go_to_terminal();
+/// False under NO_COLOR, and on a dumb terminal.
+bool wants_colour();
+
+struct TerminalSize {
+  int64_t columns = 0;
+  int64_t rows = 0;
+};
+
+TerminalSize terminal_size();
+
+/// False when the reader has gone.
+bool write_all(int fd, std::string_view bytes);
+bool print(std::string_view text);
+void print_error(std::string_view text);
+/// Whether the reader of standard output has closed its end.
+bool output_is_closed();
+
+/// While it lives, the alternate screen is in use and keys arrive unbuffered.
+class FullScreen {
+ public:
+  FullScreen();
+  FullScreen(const FullScreen&) = delete;
+  FullScreen& operator=(const FullScreen&) = delete;
+  ~FullScreen();
+
+  /// What was typed within `wait`. It may be empty.
+  std::string read_keys(milliseconds wait) const;
+
+ private:
+  bool has_keyboard_;
+};
+
+}  // namespace cs::os

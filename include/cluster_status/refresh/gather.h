@@ -1,0 +1,33 @@
+// Reading the chosen clusters, with all that follows from a refresh.
+
+#pragma once
+
+#include <vector>
+
+#include "cluster_status/model/report.h"
+#include "cluster_status/refresh/clusters.h"
+#include "cluster_status/refresh/reading.h"
+#include "cluster_status/text/time.h"
+
+namespace cs::refresh {
+
+// The hidden flags with which `read_all` starts this program again for one cluster.
+inline constexpr const char* kWorkerFlag = "--worker";
+inline constexpr const char* kWorkerWaitsFlag = "--worker-waits";
+
+/// The cluster at that index. Whatever this call itself reads goes on to the notifications and the
+/// history.
+Reading read_one(const ChosenClusters& clusters, size_t index, const ReadOptions& options);
+
+/// Reads them side by side. Once one has good data, the others get `grace` more, and are then left
+/// to finish on their own.
+std::vector<Reading> read_all(const ChosenClusters& clusters, const ReadOptions& options,
+                              seconds grace = 2s);
+
+/// With the language, and the dashboard's address while `serve` runs.
+Overview make_overview(const ChosenClusters& clusters, std::vector<Report> reports);
+
+/// `read_all`, and then `make_overview`.
+Overview read_overview(const ChosenClusters& clusters, const ReadOptions& options);
+
+}  // namespace cs::refresh

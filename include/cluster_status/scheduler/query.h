@@ -1,0 +1,86 @@
+// One call to the login node, and what comes back. src/scheduler/remote/frame.sh has the format.
+
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cluster_status/os/files.h"
+#include "cluster_status/scheduler/section.h"
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/time.h"
+
+namespace cs::scheduler {
+
+/// What a script leaves for the next one, by the name of the section that it is about.
+using SectionNotes = std::map<std::string, std::string, std::less<>>;
+
+/// The time that `Topic::JobLog` covers.
+struct LogSpan {
+  /// Without `from`, it begins this long before the cluster's now.
+  seconds reach = 0s;
+  std::optional<sys_seconds> from;
+  /// Empty is now.
+  std::optional<sys_seconds> to;
+};
+
+/// A command that is not the scheduler's.
+struct ExtraCommand {
+  std::string name;
+  std::vector<std::string> argv;
+};
+
+struct Query {
+  std::vector<Section> sections;
+  std::vector<ExtraCommand> extras;
+  /// For all the commands together.
+  seconds budget = 15s;
+
+  /// The text of `Topic::Identity` from an earlier reply.
+  std::string identity;
+  SectionNotes notes;
+
+  /// Whose nodes `Topic::NodeGpus` covers. Empty for all.
+  std::vector<std::string> probe_partitions;
+  /// For each of those nodes.
+  seconds probe_timeout = 6s;
+  LogSpan log;
+
+  bool asks_for(Topic topic) const;
+};
+
+/// What one command did.
+struct Answer {
+  os::SharedText output;
+  std::string error;
+  int status = 0;
+  /// On the login node.
+  milliseconds took = 0ms;
+
+  bool timed_out() const;
+  bool was_not_found() const;
+  /// Why it failed, in one line.
+  std::string cause() const;
+};
+
+struct Reply {
+  /// The script ran, so signing in had worked.
+  bool begun = false;
+  /// The script's last line came. Without it, no answer is to be trusted.
+  bool complete = false;
+  /// By the name of the section or of the extra command.
+  std::map<std::string, Answer, std::less<>> answers;
+  SectionNotes notes;
+
+  /// Null when the command did not run.
+  const Answer* find(std::string_view name) const { return find_value(answers, name); }
+};
+
+/// `marker` is the one that the script was made with.
+Reply read_reply(const os::SharedText& out, std::string_view err, std::string_view marker);
+
+}  // namespace cs::scheduler

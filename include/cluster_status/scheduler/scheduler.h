@@ -1,0 +1,86 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cluster_status/model/failure.h"
+#include "cluster_status/model/job.h"
+#include "cluster_status/model/request.h"
+#include "cluster_status/model/snapshot.h"
+#include "cluster_status/model/terms.h"
+#include "cluster_status/scheduler/capture.h"
+#include "cluster_status/scheduler/compute_node.h"
+#include "cluster_status/scheduler/query.h"
+#include "cluster_status/scheduler/script.h"
+#include "cluster_status/scheduler/section.h"
+#include "cluster_status/scheduler/submission.h"
+#include "cluster_status/text/time.h"
+
+namespace cs::scheduler {
+
+/// All that differs from one batch system to another. Nothing else knows a scheduler's commands,
+/// sections, flags or formats. An implementation has no state, and starts no process.
+class Scheduler {
+ public:
+  virtual ~Scheduler() = default;
+
+  virtual const SchedulerTerms& terms() const = 0;
+
+  // Asking the cluster.
+
+  /// The environment variable that tells its programs which cluster to talk to.
+  virtual std::string_view cluster_variable() const = 0;
+  /// All of its sections. A topic may have several or none, but `Nodes` and `OwnJobs` are needed.
+  virtual std::span<const Section> sections() const = 0;
+  /// Adds the code that answers the query's sections, with the functions of frame.sh. It may answer
+  /// others too, where it sees that they have changed.
+  virtual void add_commands(const Query& query, Script& script) const = 0;
+  /// Why a complete reply is of no use, if it lacks the nodes or the user's jobs that were asked
+  /// for. Any other section may fail alone.
+  virtual Failure check_reply(const Query& query, const Reply& reply) const = 0;
+  /// Puts a section's answer into the capture, or returns false if the command failed. It is called
+  /// in the order of `sections`.
+  virtual bool keep_answer(const Section& section, const Answer& answer, sys_milliseconds read_at,
+                           Capture& capture) const = 0;
+
+  // Reading a capture. These accept any bytes, and what they cannot read stays unknown.
+
+  /// `user` serves where the capture does not say who that is. Measured use is added by gpu/.
+  virtual Snapshot read_snapshot(const Capture& capture, std::string_view user) const = 0;
+  /// As in the snapshot's `Site`, but without the cost of reading all the rest.
+  virtual bool keeps_accounting(const Capture& capture) const = 0;
+  /// The jobs in one section, for the history. Empty for a section that lists none.
+  virtual std::vector<Job> read_jobs(const Section& section, std::string_view text,
+                                     seconds utc_offset) const = 0;
+  /// A capture that gives the same counts, with each user, account, group, job, reservation and
+  /// host name replaced, and without free text and paths. `snapshot` is the capture's own.
+  virtual Capture anonymise(const Capture& capture, const Snapshot& snapshot) const = 0;
+  /// Where the job writes its output. Empty when that is not known.
+  virtual std::string output_path(const Job& job) const = 0;
+
+  // Requests, in the flags of its submit command. The first three throw `UsageError`.
+
+  /// Applies the flags among the words, and returns the other words.
+  virtual std::vector<std::string> read_flags(const std::vector<std::string>& words,
+                                              Submission& submission) const = 0;
+  /// Applies a job script's directives. Errors and warnings name `name` and the line.
+  virtual void read_script(std::string_view text, std::string_view name,
+                           Submission& submission) const = 0;
+  /// Refuses a combination that the submit command would refuse.
+  virtual void check_request(const Request& request) const = 0;
+  virtual std::vector<std::string> flags_for(const Request& request) const = 0;
+  /// A line for the user's shell.
+  virtual std::string submit_line(const std::vector<std::string>& flags,
+                                  std::string_view script) const = 0;
+
+  virtual const ComputeNode& compute_node() const = 0;
+};
+
+std::vector<Section> sections_about(const Scheduler& scheduler, Topic topic);
+
+/// The whole script, for `sh -s`. `marker` tells our lines in the reply from all others.
+std::string script_for(const Scheduler& scheduler, const Query& query, std::string_view marker);
+
+}  // namespace cs::scheduler

@@ -1,0 +1,26 @@
+// The user's jobs in the JSON. docs/json.md lists the fields.
+
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "cluster_status/model/job.h"
+#include "cluster_status/model/job_rows.h"
+#include "cluster_status/model/report.h"
+#include "cluster_status/text/json.h"
+#include "cluster_status/views/translator.h"
+
+namespace cs::views {
+
+ordered_json cards_json(const std::vector<Card>& cards);
+/// Null when nothing was measured.
+ordered_json usage_json(const Translator& tr, const std::optional<Usage>& usage);
+
+/// In the form for its state: running, waiting or ended.
+ordered_json job_row_json(const Translator& tr, const JobRow& row, const Report& report);
+
+/// Sets `my_jobs`, `my_waiting_jobs` and `my_ended_jobs`.
+void add_job_lists(ordered_json& json, const Translator& tr, const Report& report);
+
+}  // namespace cs::views

@@ -1,0 +1,168 @@
+// The main job: the modes without a command.
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+#include "cluster_status/config/settings.h"
+#include "cluster_status/model/failure.h"
+#include "cluster_status/model/report.h"
+#include "cluster_status/model/vpn.h"
+#include "cluster_status/os/clock.h"
+#include "cluster_status/os/system.h"
+#include "cluster_status/os/terminal.h"
+#include "cluster_status/refresh/clusters.h"
+#include "cluster_status/refresh/gather.h"
+#include "cluster_status/refresh/reading.h"
+#include "cluster_status/refresh/vpn_control.h"
+#include "cluster_status/text/errors.h"
+#include "cluster_status/text/json.h"
+#include "cluster_status/views/document.h"
+#include "cluster_status/views/menu.h"
+#include "cluster_status/views/swiftbar.h"
+#include "cluster_status/views/terminal.h"
+#include "command.h"
+#include "loops.h"
+#include "output.h"
+
+namespace cs::commands {
+namespace {
+
+struct ModeFlags {
+  refresh::ClusterChoice choice;
+  bool swiftbar = false;
+  bool plain = false;
+  bool watch = false;
+  bool stream = false;
+  bool follow = false;
+  bool connect = false;
+  bool json = false;
+  bool version = false;
+  bool worker = false;
+  bool worker_waits = false;
+};
+
+ExitCode connect_vpn(const refresh::ClusterChoice& choice) {
+  const refresh::ChosenClusters clusters = refresh::choose_clusters(choice);
+  os::catch_signals();
+  // Without --cluster, old front ends mean the one VPN that there is.
+  const auto with_vpn = std::ranges::find_if(clusters.list, [](const refresh::Cluster& cluster) {
+    return refresh::is_vpn_configured(cluster.settings) ||
+           refresh::is_vpn_connectable(cluster.settings);
+  });
+  const bool has_vpn = with_vpn != clusters.list.end();
+  const Settings& settings = has_vpn ? with_vpn->settings : clusters.first().settings;
+
+  VpnState vpn(VpnState::Status::NotConfigured,
+               "No VPN is configured: set TB_CONFIG or VPN_CONNECT_COMMAND");
+  if (settings.is_simulated()) {
+    vpn = refresh::read_one(clusters, 0, {}).report.vpn;
+  } else if (has_vpn) {
+    vpn = refresh::bring_vpn_up(settings, refresh::read_vpn_state(settings));
+  }
+  if (vpn.is_connected()) return ExitCode::Success;
+  if (os::errors_go_to_terminal()) {
+    warn(vpn.doubt().empty() ? "The VPN did not connect: " + vpn.word() : vpn.doubt());
+  }
+  return ExitCode::No;
+}
+
+// The modes that use this feed programs that break on anything but a document.
+Overview overview_whatever_happens(const refresh::ClusterChoice& choice) {
+  try {
+    os::catch_signals();
+    return refresh::read_overview(refresh::choose_clusters_leniently(choice),
+                                  {.force = choice.refresh});
+  } catch (const std::exception& error) {
+    const Failure failure{
+        .kind = Failure::Kind::Internal,
+        .message = fmt::format("Internal error: {}", error.what()),
+        .remedy = "Please report it, with the output of: cluster-status capture DIR"};
+    return {.clusters = {Report{.now = os::now(), .failure = failure}}};
+  }
+}
+
+std::string document_for(const ModeFlags& flags) {
+  const Overview overview = overview_whatever_happens(flags.choice);
+  const bool on_terminal = os::output_is_terminal();
+  if (flags.stream) {
+    return views::swiftbar_text(
+        views::build_menu(overview, {.clock = views::MenuStyle::Clock::Placeholder}),
+        os::own_path());
+  }
+  if (!flags.swiftbar && !flags.plain) {
+    return to_json_line(views::overview_json(overview), on_terminal ? 2 : -1);
+  }
+
+  const views::Menu menu = views::build_menu(overview, {});
+  if (on_terminal) {
+    return views::terminal_text(menu, os::terminal_size().columns, os::wants_colour());
+  }
+  if (flags.plain) return views::terminal_text(menu, /*width=*/0, /*with_colour=*/false);
+  return views::swiftbar_text(menu, os::own_path());
+}
+
+ExitCode run_mode(const ModeFlags& flags) {
+  if (flags.version) {
+    return os::print("cluster-status " CLUSTER_STATUS_VERSION "\n") ? ExitCode::Success
+                                                                    : ExitCode::No;
+  }
+  if (flags.follow && !flags.stream) {
+    throw UsageError("--follow goes with --swiftbar-stream");
+  }
+  const std::array modes{flags.swiftbar || flags.plain, flags.stream, flags.watch, flags.connect,
+                         flags.json};
+  if (std::ranges::count(modes, true) > 1) {
+    throw UsageError("choose one of --json, --swiftbar, --swiftbar-stream, --watch and --connect");
+  }
+
+  if (flags.worker) {
+    const refresh::Reading reading =
+        refresh::read_one(refresh::choose_clusters(flags.choice), 0,
+                          {.force = flags.choice.refresh, .wait = flags.worker_waits});
+    return reading.report.failure ? ExitCode::ClusterUnreadable : ExitCode::Success;
+  }
+  if (flags.connect) return connect_vpn(flags.choice);
+  if (flags.follow) {
+    follow_menu(flags.choice);
+  } else if (flags.watch) {
+    watch_menu(flags.choice);
+  } else {
+    os::print(document_for(flags));
+  }
+  return ExitCode::Success;
+}
+
+}  // namespace
+
+void add_modes(CLI::App& program, Outcome& outcome) {
+  const auto flags = std::make_shared<ModeFlags>();
+  program.footer("Settings are in ~/.config/cluster-widget/config; see: man cluster-status\n");
+  program.add_flag("--swiftbar", flags->swiftbar,
+                   "One SwiftBar menu; on a terminal, the same drawn for you");
+  program.add_flag("--plain", flags->plain, "The terminal view, even into a pipe");
+  program.add_flag("--watch", flags->watch,
+                   "The terminal view, redrawn in place; q quits, r refreshes");
+  program.add_flag("--swiftbar-stream", flags->stream,
+                   "One menu, with placeholders for the jobs' clocks");
+  program.add_flag("--follow", flags->follow,
+                   "With --swiftbar-stream: a frame at each change, until stopped");
+  program.add_flag("--connect", flags->connect, "Connect the VPN; exits 0 once it is connected");
+  program.add_flag("--json", flags->json, "One JSON object, as without a mode");
+  add_cluster_flags(program, flags->choice);
+  program.add_flag("--version", flags->version, "Print the version");
+  program.add_flag(refresh::kWorkerFlag, flags->worker)->group("");
+  program.add_flag(refresh::kWorkerWaitsFlag, flags->worker_waits)->group("");
+  program.callback([flags, &program, &outcome] {
+    if (program.get_subcommands().empty()) {
+      outcome.exit_code = run_mode(*flags);
+    }
+  });
+}
+
+}  // namespace cs::commands

@@ -1,0 +1,10 @@
+add_layer(config
+  USES text os
+  SOURCES
+    config.cpp
+    setting_table.cpp
+    setting_value.cpp
+    settings.cpp
+    shell_file.cpp
+    shell_value.cpp
+)

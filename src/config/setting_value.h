@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "cluster_status/config/setting_table.h"
+#include "cluster_status/config/settings.h"
+
+namespace cs {
+
+/// Reads `text` into the setting's field. An empty text stands for the default. Where the text is
+/// no such value, the field stays as it was, and the result says what was expected.
+std::optional<std::string> store_value(Settings& settings, const Setting& setting,
+                                       std::string_view text, std::string_view home);
+
+}  // namespace cs

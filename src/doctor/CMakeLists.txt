@@ -1,0 +1,7 @@
+add_layer(doctor
+  USES text os config model refresh
+  SOURCES
+    checks.cpp
+    cluster_checks.cpp
+    front_end_checks.cpp
+)

@@ -1,0 +1,12 @@
+add_layer(heatmap
+  USES text os config model scheduler net html history refresh
+  SOURCES
+    heat_map.cpp
+    legend.cpp
+    painter.cpp
+    parameters.cpp
+    prometheus.cpp
+    rrd.cpp
+    squares.cpp
+)
+embed_files(heatmap FILES map.css)

@@ -1,0 +1,244 @@
+#include "squares.h"
+
+#include <algorithm>
+#include <limits>
+#include <set>
+#include <string_view>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/errors.h"
+#include "cluster_status/text/lists.h"
+#include "cluster_status/text/numbers.h"
+#include "cluster_status/text/strings.h"
+
+namespace cs::heatmap {
+namespace {
+
+constexpr int64_t kMostCardsOnANode = 1024;
+constexpr seconds kRecentWindow = 15min;
+// An older sample does not count as the last.
+constexpr seconds kLatestWindow = 5min;
+constexpr int64_t kMostStretches = 16;
+
+struct ChosenNode {
+  std::string name;
+  /// Empty takes the count from the cluster.
+  std::optional<int64_t> cards;
+};
+
+std::string with_commas(std::string_view list) { return join(split_words(list), ","); }
+
+// As in "a[1-4],desk:2".
+std::vector<ChosenNode> listed_nodes(std::string_view list) {
+  const std::string items = with_commas(list);
+  std::vector<ChosenNode> nodes;
+  std::string_view rest = items;
+  while (!rest.empty()) {
+    std::string_view count = take_list_item(rest);
+    const std::string_view hosts = take_until(count, ':');
+    const auto cards = parse_count(count);
+    if (!count.empty() && (!cards || *cards > kMostCardsOnANode)) {
+      throw UsageError(fmt::format("HEATMAP_NODES: \"{}\" is not a number of GPUs", count));
+    }
+    for (std::string& name : expand_hosts(hosts)) {
+      nodes.push_back({.name = std::move(name), .cards = cards});
+    }
+  }
+  return nodes;
+}
+
+// A name may come more than once.
+std::vector<ChosenNode> chosen_nodes(const Snapshot& snapshot, const Settings& settings,
+                                     const MeasuredNodes& measured) {
+  std::vector<ChosenNode> nodes = listed_nodes(settings.heatmap_nodes);
+  if (!nodes.empty() && !settings.heatmap_scan_more) return nodes;
+  for (const Node& node : snapshot.nodes) {
+    if (node.has_gpus()) {
+      nodes.push_back({.name = node.name});
+    }
+  }
+  for (const auto& [name, count] : measured) {
+    nodes.push_back({.name = std::string(before(name, '.'))});
+  }
+  return nodes;
+}
+
+class SquareFinder {
+ public:
+  explicit SquareFinder(std::vector<MapNode>& nodes) {
+    for (MapNode& node : nodes) {
+      by_name_[node.name] = &node;
+    }
+  }
+
+  void add_holder(const Job& job, const CardId& card) {
+    Square* square = find(card.node, card.index);
+    if (square == nullptr || job.state == JobState::Pending) return;
+    if (square->job != nullptr && square->job->state == JobState::Running) return;
+    // The jobs are read less often than the nodes, and this one may have ended since.
+    const Node* node = by_name_.at(card.node)->node;
+    const bool node_is_empty = node != nullptr && node->gpu_used() == 0 && !node->completing;
+    if (node_is_empty && job.state != JobState::Suspended) return;
+    square->job = &job;
+    square->held = true;
+  }
+
+  void add_measurements(const std::vector<Card>& cards) {
+    for (const Card& card : cards) {
+      Square* square = find(card.node, card.index);
+      if (square != nullptr && card.util) {
+        square->last = *card.util;
+      }
+    }
+  }
+
+ private:
+  Square* find(std::string_view name, int64_t index) {
+    const auto found = by_name_.find(name);
+    if (found == by_name_.end() || index >= count_of(found->second->squares)) return nullptr;
+    return &found->second->squares[static_cast<size_t>(index)];
+  }
+
+  std::map<std::string_view, MapNode*> by_name_;
+};
+
+// The node's count may have cards in use that no visible job explains.
+void mark_hidden_holders(MapNode& entry) {
+  int64_t unexplained =
+      entry.node->gpu_used() - std::ranges::count_if(entry.squares, &Square::held);
+  for (Square& square : entry.squares) {
+    if (unexplained > 0 && square.managed && !square.held) {
+      square.held = true;
+      --unexplained;
+    }
+  }
+}
+
+void assign_jobs(std::vector<MapNode>& nodes, const Snapshot& snapshot) {
+  SquareFinder finder(nodes);
+  for (const Job& job : snapshot.all_jobs) {
+    for (const CardId& card : job.held_cards) {
+      finder.add_holder(job, card);
+    }
+    finder.add_measurements(job.gpus);
+  }
+  for (const Job& job : snapshot.jobs) {
+    finder.add_measurements(job.gpus);
+  }
+  for (MapNode& entry : nodes) {
+    if (entry.node == nullptr) continue;
+    finder.add_measurements(entry.node->gpus);
+    mark_hidden_holders(entry);
+  }
+}
+
+// The stretches of a job's run that its mean is made of, the earliest first.
+std::vector<history::UseWindow> job_windows(history::UseWindow window, sys_seconds job_start,
+                                            const Averaging& averaging) {
+  const sys_seconds now = window.to;
+  // A window leaves out its first second.
+  const sys_seconds start = std::min(job_start, now) - 1s;
+  const int64_t to_cover_the_run =
+      divide_rounding_up((now - start).count(), averaging.range.count());
+  const int64_t count = averaging.fast ? 1 : std::min(kMostStretches, to_cover_the_run);
+
+  std::vector<history::UseWindow> windows;
+  for (int64_t back = count - 1; back >= 0; --back) {
+    window.to = now - back * averaging.range;
+    window.from = std::max(start, window.to - averaging.range);
+    windows.push_back(window);
+  }
+  if (!averaging.fast) {
+    windows.front().from = start;
+  }
+  return windows;
+}
+
+}  // namespace
+
+std::vector<MapNode> lay_out_squares(const Snapshot& snapshot, const Settings& settings,
+                                     const MeasuredNodes& measured) {
+  std::map<std::string_view, const Node*> scheduled;
+  for (const Node& node : snapshot.nodes) {
+    scheduled[node.name] = &node;
+  }
+  std::map<std::string_view, int64_t> measured_cards;
+  for (const auto& [name, count] : measured) {
+    measured_cards[name] = count;
+    measured_cards[before(name, '.')] = count;
+  }
+
+  const std::vector<std::string> skipped = expand_hosts(with_commas(settings.heatmap_skip));
+  std::set<std::string> dealt_with(skipped.begin(), skipped.end());
+  const std::vector<ChosenNode> chosen = chosen_nodes(snapshot, settings, measured);
+  std::vector<MapNode> nodes;
+  for (const auto& [name, cards] : chosen) {
+    if (!dealt_with.insert(name).second) continue;
+    MapNode entry{.name = name, .node = scheduled[name]};
+    const int64_t managed = entry.node == nullptr ? 0 : entry.node->gpu_total();
+    const int64_t count = cards.value_or(std::max(managed, measured_cards[name]));
+    for (int64_t index = 0; index < count; ++index) {
+      entry.squares.push_back({.index = index, .managed = index < managed});
+    }
+    if (count > 0) {
+      nodes.push_back(std::move(entry));
+    }
+  }
+
+  if (settings.heatmap_sort_by_weight) {
+    std::ranges::stable_sort(nodes, {}, [](const MapNode& entry) {
+      return entry.node == nullptr ? std::numeric_limits<int64_t>::max() : entry.node->weight;
+    });
+  }
+  assign_jobs(nodes, snapshot);
+  return nodes;
+}
+
+void add_utilisation(std::vector<MapNode>& nodes, const history::UseSource& source,
+                     const Averaging& averaging, sys_seconds now, seconds skew) {
+  std::vector<history::UseWindow> windows;
+  std::vector<std::optional<double>*> targets;
+  const auto ask = [&](std::optional<double>& target, const history::UseWindow& window) {
+    if (target) return;
+    windows.push_back(window);
+    targets.push_back(&target);
+  };
+  for (MapNode& node : nodes) {
+    for (Square& square : node.squares) {
+      ask(square.last, {.node = node.name,
+                        .gpu = square.index,
+                        .from = now - kLatestWindow,
+                        .to = now,
+                        .latest = true});
+      ask(square.recent,
+          {.node = node.name, .gpu = square.index, .from = now - kRecentWindow, .to = now});
+      if (square.job == nullptr || !square.job->start) continue;
+      const history::UseWindow until_now{.node = node.name,
+                                         .gpu = square.index,
+                                         .to = now,
+                                         .job = parse_int(square.job->number).value_or(0)};
+      for (const history::UseWindow& window :
+           job_windows(until_now, *square.job->start + skew, averaging)) {
+        ask(square.mean, window);
+      }
+    }
+  }
+  if (windows.empty()) return;
+
+  const history::UseAnswers answers = source(windows);
+  const double earlier_share = static_cast<double>(averaging.earlier_weight) / 100;
+  for (size_t i = 0; i < answers.size(); ++i) {
+    if (!answers[i]) continue;
+    std::optional<double>& target = *targets[i];
+    if (target) {
+      target = earlier_share * *target + (1 - earlier_share) * *answers[i];
+    } else {
+      target = answers[i];
+    }
+  }
+}
+
+}  // namespace cs::heatmap

@@ -1,0 +1,159 @@
+#include "job_reader.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <unordered_map>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "cluster_status/model/job.h"
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/strings.h"
+#include "cluster_status/text/time.h"
+
+namespace cs::history {
+namespace {
+
+// An id that is used again comes long after its last job ended. A requeue does not.
+constexpr seconds kLongestRequeue = 10min;
+
+LoggedJob take_logged_job(Row& row) {
+  LoggedJob job;
+  job.cluster = row.take_text();
+  job.id = row.take_text();
+  job.number = row.take_text();
+  job.name = row.take_text();
+  job.user = row.take_text();
+  job.group = row.take_text();
+  job.account = row.take_text();
+  job.partition = row.take_text();
+  job.command = row.take_text();
+  job.depends_on = split_list(row.take_text());
+  job.cpus = row.take_optional();
+  job.memory = row.take_optional();
+  job.gpus = row.take_optional();
+  if (const int64_t submit = row.take_number(); submit >= 0) {
+    job.submit = from_unix(submit);
+  }
+  return job;
+}
+
+std::vector<LoggedJob> load_jobs(Database& database, std::string_view host) {
+  // CROSS JOIN fixes the order of the loops, so that the rows come sorted without a sort.
+  constexpr const char* kSelect = R"(
+      SELECT jobs.id, events.state, at, exact, title, job_id, number, name, user, unix_group,
+        account, partition, command, after, cpus, memory, gpus, submit
+      FROM jobs CROSS JOIN clusters ON clusters.id = cluster CROSS JOIN events ON job = jobs.id
+      WHERE ?1 IN ('', host) ORDER BY jobs.id)";
+  std::vector<LoggedJob> jobs;
+  jobs.reserve(static_cast<size_t>(database.query_number("SELECT count(*) FROM jobs").value_or(0)));
+  int64_t last_row = 0;
+  database.run(kSelect, {host}, [&](Row& row) {
+    const int64_t job_row = row.take_number();
+    const JobEvent event{.state = state_named(row.take_text()).value_or(JobState::Gone),
+                         .time = row.take_time(),
+                         .exact = row.take_flag()};
+    if (job_row != last_row) {
+      jobs.push_back(take_logged_job(row));
+    }
+    jobs.back().events.push_back(event);
+    last_row = job_row;
+  });
+  return jobs;
+}
+
+// Suspensions alternate with running, and all endings are one stage.
+JobState stage_of(JobState state) {
+  if (state == JobState::Suspended) return JobState::Running;
+  return std::min(state, JobState::Completed);
+}
+
+// A state that we noticed late, or that has only the time of the start, still belongs where the
+// life cycle puts it.
+void put_events_in_order(std::vector<JobEvent>& events) {
+  std::ranges::sort(events, {}, [](const JobEvent& event) {
+    return std::tuple(stage_of(event.state), event.time, !event.exact);
+  });
+  for (size_t i = events.size() - 1; i > 0; --i) {
+    JobEvent& earlier = events[i - 1];
+    if (!earlier.exact) {
+      earlier.time = std::min(earlier.time, events[i].time);
+    }
+  }
+  for (size_t i = 1; i < events.size(); ++i) {
+    events[i].time = std::max(events[i].time, events[i - 1].time);
+  }
+}
+
+bool passes_filter(const LoggedJob& job, const JobFilter& filter) {
+  if (filter.since && job.first_seen() < *filter.since) return false;
+  if (filter.until && job.first_seen() >= *filter.until) return false;
+  if (!filter.accounts.empty() && !contains(filter.accounts, job.account)) return false;
+  if (!filter.users.empty() && !contains(filter.users, job.user)) return false;
+  if (filter.partitions.empty()) return true;
+  return std::ranges::any_of(split_list(job.partition), [&](const std::string& name) {
+    return contains(filter.partitions, name);
+  });
+}
+
+// Keys count the jobs that do not pass too, so that a job has the same key under every filter.
+void name_and_filter(std::vector<LoggedJob>& jobs, const JobFilter& filter, bool several_clusters) {
+  struct RunsOfId {
+    int64_t count = 0;
+    /// The last one's place among the jobs that pass, if it passed.
+    std::optional<size_t> last_place;
+  };
+  std::unordered_map<std::string, RunsOfId> runs_by_id;
+  runs_by_id.reserve(jobs.size());
+
+  // Those that pass move to the front, since a second list would double the memory.
+  size_t kept = 0;
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    LoggedJob& job = jobs[i];
+    job.key = several_clusters ? job.cluster + "/" + job.id : job.id;
+    RunsOfId& runs = runs_by_id[job.key];
+    ++runs.count;
+    if (runs.count > 1) {
+      job.key += fmt::format("#{}", runs.count);
+    }
+    if (runs.last_place &&
+        job.first_seen() - jobs[*runs.last_place].events.back().time < kLongestRequeue) {
+      job.earlier_run = kept - *runs.last_place;
+    }
+
+    if (!passes_filter(job, filter)) {
+      runs.last_place.reset();
+      continue;
+    }
+    runs.last_place = kept;
+    if (kept != i) {
+      jobs[kept] = std::move(job);
+    }
+    ++kept;
+  }
+  jobs.resize(kept);
+}
+
+}  // namespace
+
+std::vector<LoggedJob> read_logged_jobs(Database& database, std::string_view host,
+                                        const JobFilter& filter) {
+  std::vector<LoggedJob> jobs = load_jobs(database, host);
+  for (LoggedJob& job : jobs) {
+    put_events_in_order(job.events);
+  }
+  if (!std::ranges::is_sorted(jobs, {}, &LoggedJob::first_seen)) {
+    std::ranges::stable_sort(jobs, {}, &LoggedJob::first_seen);
+  }
+
+  const bool several_clusters =
+      host.empty() && database.query_number("SELECT count(DISTINCT cluster) FROM jobs") > 1;
+  name_and_filter(jobs, filter, several_clusters);
+  return jobs;
+}
+
+}  // namespace cs::history

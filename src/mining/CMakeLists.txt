@@ -1,0 +1,21 @@
+add_layer(mining
+  USES text os config model net html history refresh
+  SOURCES
+    analysis.cpp
+    anomalies.cpp
+    csv_log.cpp
+    csv_rows.cpp
+    cuts.cpp
+    drawings.cpp
+    event_log.cpp
+    findings.cpp
+    job_charts.cpp
+    log_export.cpp
+    miner.cpp
+    mining_parameters.cpp
+    pages.cpp
+    petri_net.cpp
+    replay.cpp
+    timestamps.cpp
+    workflows.cpp
+)

@@ -1,0 +1,22 @@
+add_layer(model
+  USES text
+  SOURCES
+    access.cpp
+    availability.cpp
+    changes.cpp
+    failure.cpp
+    fit.cpp
+    fit_hints.cpp
+    fit_later.cpp
+    gpu_spelling.cpp
+    job.cpp
+    job_rows.cpp
+    job_shape.cpp
+    node.cpp
+    own_use.cpp
+    partition_search.cpp
+    placement.cpp
+    request.cpp
+    summary.cpp
+    vpn.cpp
+)

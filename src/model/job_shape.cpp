@@ -1,0 +1,87 @@
+#include "job_shape.h"
+
+#include <algorithm>
+
+#include "cluster_status/text/numbers.h"
+
+namespace cs {
+
+int64_t capped_product(int64_t a, int64_t b) {
+  constexpr int64_t kCap = int64_t{1} << 50;
+  if (a != 0 && b > kCap / a) return kCap;
+  return a * b;
+}
+
+JobShape::JobShape(const Snapshot& snapshot, const Partition& partition, const Request& request)
+    : site_(snapshot.site),
+      whole_nodes_(request.whole_nodes || partition.whole_nodes || site_.whole_nodes),
+      cpus_per_task_(request.cpus_per_task.value_or(1)),
+      cpus_per_gpu_(request.cpus_per_gpu),
+      mem_(request.mem),
+      mem_per_cpu_(request.mem_per_cpu),
+      mem_per_gpu_(request.mem_per_gpu) {
+  const JobDefaults defaults = defaults_for(snapshot, partition);
+  max_mem_per_cpu_ = defaults.max_mem_per_cpu;
+  if (request.wants_gpus() && !request.cpus_per_gpu && !request.cpus_per_task) {
+    cpus_per_gpu_ = defaults.cpus_per_gpu;
+  }
+  if (!mem_ && !mem_per_cpu_ && !mem_per_gpu_) {
+    use_default_memory(defaults, request.wants_gpus());
+  }
+
+  // The scheduler keeps to its most memory for a CPU by giving the job more CPUs.
+  if (mem_per_cpu_ && max_mem_per_cpu_ && *mem_per_cpu_ > *max_mem_per_cpu_) {
+    const int64_t factor = divide_rounding_up(*mem_per_cpu_, *max_mem_per_cpu_);
+    cpus_per_task_ = capped_product(cpus_per_task_, factor);
+    mem_per_cpu_ = divide_rounding_up(*mem_per_cpu_, factor);
+  }
+}
+
+void JobShape::use_default_memory(const JobDefaults& defaults, bool wants_gpus) {
+  if (wants_gpus && defaults.mem_per_gpu) {
+    mem_per_gpu_ = defaults.mem_per_gpu;
+  } else if (defaults.mem_per_cpu) {
+    mem_per_cpu_ = defaults.mem_per_cpu;
+  } else if (defaults.mem_per_node) {
+    mem_ = defaults.mem_per_node;
+  } else if (site_.described) {
+    mem_ = kWholeNode;
+  } else {
+    // The default is unknown, so any free memory will do.
+    mem_ = 1;
+  }
+}
+
+int64_t JobShape::gpus_on(const NodeShare& share) const {
+  return whole_nodes_ ? share.node->gpu_total() : share.gpus;
+}
+
+int64_t JobShape::cpus_on(const NodeShare& share) const {
+  const int64_t for_tasks = capped_product(share.tasks, cpus_per_task_);
+  const int64_t for_gpus = capped_product(share.gpus, cpus_per_gpu_.value_or(0));
+  int64_t cpus = std::max(for_tasks, for_gpus);
+  if (mem_ && max_mem_per_cpu_) {
+    cpus = std::max(cpus, divide_rounding_up(*mem_, *max_mem_per_cpu_));
+  }
+  if (whole_nodes_) return std::max(cpus, share.node->cpu_usable);
+
+  const int64_t unit = site_.whole_cores ? share.node->threads_per_core : 1;
+  return divide_rounding_up(cpus, unit) * unit;
+}
+
+int64_t JobShape::memory_on(const NodeShare& share) const {
+  if (mem_per_gpu_) return capped_product(*mem_per_gpu_, gpus_on(share));
+  if (mem_per_cpu_) return capped_product(*mem_per_cpu_, cpus_on(share));
+  if (mem_ == kWholeNode) return share.room.full_memory;
+  return mem_.value_or(0);
+}
+
+std::optional<NodeObstacle> JobShape::shortage_on(const NodeShare& share) const {
+  if (share.gpus > share.idle_gpus) return NodeObstacle::TooFewGpus;
+  if (cpus_on(share) > share.room.cpus) return NodeObstacle::TooFewCpus;
+  const int64_t memory = site_.counts_memory ? share.room.memory : share.room.full_memory;
+  if (memory_on(share) > memory) return NodeObstacle::TooLittleMemory;
+  return std::nullopt;
+}
+
+}  // namespace cs

@@ -1,0 +1,5 @@
+add_layer(notify
+  USES text os config model views
+  SOURCES
+    notify.cpp
+)

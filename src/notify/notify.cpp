@@ -1,0 +1,104 @@
+#include "cluster_status/notify/notify.h"
+
+#include <string>
+#include <string_view>
+
+#include "cluster_status/os/files.h"
+#include "cluster_status/os/process.h"
+#include "cluster_status/os/system.h"
+#include "cluster_status/text/json.h"
+#include "cluster_status/text/strings.h"
+#include "cluster_status/text/time.h"
+#include "cluster_status/text/unicode.h"
+#include "cluster_status/views/job_text.h"
+#include "cluster_status/views/translator.h"
+
+namespace cs::notify {
+namespace {
+
+// It carries NOTIFY_COMMAND to the second process, which reads no config.
+constexpr const char* kCommandVariable = "CLUSTER_STATUS_DELIVER_TO";
+
+// docs/notifications.md lists the fields.
+ordered_json notification_json(const Settings& settings, const views::Translator& tr,
+                               const Event& event) {
+  const views::Notice notice = views::notice_of(tr, event);
+  std::string title = excerpt(notice.title, 100);
+  if (!settings.section.empty()) {
+    title += " · " + excerpt(settings.id(), 30);
+  }
+
+  ordered_json json = {
+      {"event", event_name(event.kind)},
+      {"cluster", settings.id()},
+      {"job_id", event.job.id},
+      {"title", title},
+      {"body", excerpt(notice.body, 240)},
+  };
+  if (event.kind == Event::Kind::Summary) {
+    json["count"] = event.parts.size();
+  }
+  return json;
+}
+
+// The texts are arguments, and never a part of the script.
+std::vector<std::string> osascript_arguments(std::string title, const std::string& body) {
+  // osascript would take it for an option.
+  if (title.starts_with('-')) {
+    title.insert(0, " ");
+  }
+  return {"osascript",
+          "-e",
+          "on run argv",
+          "-e",
+          "display notification (item 2 of argv) with title (item 1 of argv)",
+          "-e",
+          "end run",
+          title,
+          body};
+}
+
+// Notification daemons read markup in the body, and notify-send reads backslash escapes.
+std::vector<std::string> notify_send_arguments(const std::string& title, std::string body) {
+  body = replace_all(body, "&", "&amp;");
+  body = replace_all(body, "<", "&lt;");
+  body = replace_all(body, "\\", "\\\\");
+  return {"notify-send", "--app-name=cluster-status", "--", title, body};
+}
+
+std::vector<std::string> desktop_arguments(std::string_view line) {
+  const ordered_json json = parse_outside_json(line);
+  const std::string title = as_text(member_of(json, "title"));
+  const std::string body = as_text(member_of(json, "body"));
+  if (os::find_program("osascript").empty()) return notify_send_arguments(title, body);
+  return osascript_arguments(title, body);
+}
+
+}  // namespace
+
+void send_notifications(const Settings& settings, Language language,
+                        const std::vector<Event>& events) {
+  const views::Translator tr(language);
+  os::Command command{.argv = {os::own_path(), kDeliverCommand}, .env = settings.exported};
+  command.env[kCommandVariable] = settings.notify_command;
+  for (const Event& event : events) {
+    command.input += to_json_line(notification_json(settings, tr, event));
+  }
+  os::Child(command, os::Child::Mode::Detached).ends_within(500ms);
+}
+
+void deliver_notifications() {
+  const std::string own_command = os::get_env(kCommandVariable).value_or("");
+  for (const std::string& line : split_list(os::read_standard_input(), '\n')) {
+    os::Command command{.timeout = 10s, .output_limit = os::kMebibyte};
+    if (own_command.empty()) {
+      command.argv = desktop_arguments(line);
+    } else {
+      command.argv = os::user_command(own_command);
+      command.input = line + "\n";
+    }
+    os::run(command);
+  }
+}
+
+}  // namespace cs::notify

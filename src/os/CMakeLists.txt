@@ -1,0 +1,13 @@
+add_layer(os
+  USES text
+  SOURCES
+    clock.cpp
+    files.cpp
+    lock.cpp
+    proc.cpp
+    process.cpp
+    spawn.cpp
+    system.cpp
+    terminal.cpp
+)
+target_link_libraries(os PUBLIC Threads::Threads)

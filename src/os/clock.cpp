@@ -1,0 +1,48 @@
+#include "cluster_status/os/clock.h"
+
+#include <poll.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+
+namespace cs::os {
+namespace {
+
+std::atomic<bool> stopping = false;
+
+}  // namespace
+
+sys_milliseconds now_precise() {
+  return std::chrono::time_point_cast<milliseconds>(std::chrono::system_clock::now());
+}
+
+sys_seconds now() { return whole_seconds(now_precise()); }
+
+steady_time steady_now() {
+  return std::chrono::time_point_cast<milliseconds>(std::chrono::steady_clock::now());
+}
+
+bool sleep_for(milliseconds duration) {
+  // A signal wakes only the thread that gets it, so the others look now and then.
+  constexpr milliseconds kLongestNap = 100ms;
+  const steady_time end = steady_now() + duration;
+  for (milliseconds left = duration; left > 0ms && !stopping; left = end - steady_now()) {
+    poll(nullptr, 0, static_cast<int>(std::min(left, kLongestNap).count()));
+  }
+  return !stopping;
+}
+
+void catch_signals() {
+  struct sigaction action {};
+  action.sa_handler = [](int) { stopping = true; };
+  for (const int signal : {SIGTERM, SIGINT, SIGHUP}) {
+    sigaction(signal, &action, nullptr);
+  }
+}
+
+void request_stop() { stopping = true; }
+
+bool stop_requested() { return stopping; }
+
+}  // namespace cs::os

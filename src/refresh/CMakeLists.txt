@@ -1,0 +1,29 @@
+add_layer(refresh
+  USES text os config model scheduler ssh net history gpu views notify
+  SOURCES
+    assemble.cpp
+    cache_format.cpp
+    clusters.cpp
+    dashboard.cpp
+    file_cache.cpp
+    fit_search.cpp
+    freshness.cpp
+    gather.cpp
+    job_files.cpp
+    job_watch.cpp
+    mock.cpp
+    monitor.cpp
+    reading.cpp
+    recording.cpp
+    refresher.cpp
+    schedule.cpp
+    ssh_transport.cpp
+    state.cpp
+    system_language.cpp
+    vpn_control.cpp
+)
+target_link_libraries(refresh PRIVATE scheduler_registry)
+
+set(mock ${PROJECT_SOURCE_DIR}/mock)
+file(GLOB demo_files CONFIGURE_DEPENDS ${mock}/*)
+embed_files(refresh FILES remote/gpu_reports.sh TABLE kDemoFiles ${demo_files})

@@ -1,0 +1,88 @@
+#include "cluster_status/refresh/clusters.h"
+
+#include <cstdint>
+#include <string_view>
+
+#include <fmt/format.h>
+
+#include "cluster_status/config/settings.h"
+#include "cluster_status/os/system.h"
+#include "cluster_status/scheduler/registry.h"
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/errors.h"
+#include "cluster_status/text/numbers.h"
+#include "cluster_status/text/strings.h"
+
+namespace cs::refresh {
+namespace {
+
+// The demo follows the environment's display settings, and only the language of the user's file. It
+// touches nothing outside itself.
+Config demo_config(const Config& own) {
+  Config config = read_config("CLUSTER_NAME=Demo\nGPU_DETAIL=1\nJOB_GPU_USAGE=1\n", "demo",
+                              os::current_environment());
+  Settings& settings = config.clusters.front();
+  settings.demo = true;
+  settings.ui_lang = own.clusters.front().ui_lang;
+  settings.history = false;
+  settings.mock_dir.clear();
+  settings.redis_url.clear();
+  settings.prometheus_url.clear();
+  settings.rrd_pattern.clear();
+  settings.tb_config.clear();
+  settings.vpn_check_command.clear();
+  settings.vpn_connect_command.clear();
+  return config;
+}
+
+// A place wins over a name.
+const Cluster* find_cluster(const std::vector<Cluster>& clusters, std::string_view wanted) {
+  const int64_t place = parse_int(wanted).value_or(0);
+  if (place >= 1 && place <= count_of(clusters)) return &clusters[static_cast<size_t>(place - 1)];
+  const std::string name = to_lower(wanted);
+  for (const Cluster& cluster : clusters) {
+    if (name == to_lower(cluster.settings.id()) ||
+        name == to_lower(cluster.settings.cluster_name)) {
+      return &cluster;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+ChosenClusters choose_clusters_leniently(const ClusterChoice& choice) {
+  ChosenClusters chosen{.config = load_config(), .chosen_name = choice.cluster};
+  if (choice.demo) {
+    chosen.config = demo_config(chosen.config);
+  }
+
+  const bool has_places = chosen.config.clusters.size() > 1;
+  std::vector<std::string> ids;
+  for (const Settings& settings : chosen.config.clusters) {
+    ids.push_back(settings.id());
+    chosen.list.push_back({.settings = settings,
+                           .scheduler = &scheduler::default_scheduler(),
+                           .place = has_places ? count_of(ids) : 0});
+  }
+  if (choice.cluster.empty()) return chosen;
+
+  if (const Cluster* found = find_cluster(chosen.list, choice.cluster)) {
+    chosen.list = {Cluster(*found)};
+  } else {
+    chosen.mistake = fmt::format("There is no cluster \"{}\"; the config has {}", choice.cluster,
+                                 join(ids, ", "));
+    chosen.list.resize(1);
+  }
+  return chosen;
+}
+
+ChosenClusters choose_clusters(const ClusterChoice& choice) {
+  ChosenClusters chosen = choose_clusters_leniently(choice);
+  if (!chosen.mistake.empty()) {
+    throw UsageError(chosen.mistake);
+  }
+  return chosen;
+}
+
+}  // namespace cs::refresh

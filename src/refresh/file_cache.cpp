@@ -1,0 +1,114 @@
+#include "file_cache.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "cache_format.h"
+#include "cluster_status/config/settings.h"
+#include "cluster_status/os/files.h"
+#include "cluster_status/os/system.h"
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/numbers.h"
+#include "cluster_status/text/strings.h"
+#include "cluster_status/text/time.h"
+
+namespace cs::refresh {
+namespace {
+
+constexpr std::string_view kStateFile = "state";
+constexpr std::string_view kMemoryFile = "memory";
+// A section's file begins with the line "READ_AT DIGEST".
+constexpr size_t kLongestHeader = 64;
+
+// Homes may be shared between clusters, and one machine may reach several.
+std::string cache_key_of(const Cluster& cluster) {
+  const Settings& settings = cluster.settings;
+  if (!settings.local) return settings.ssh_host;
+  const std::string_view variable = cluster.scheduler->cluster_variable();
+  const std::string* exported = find_value(settings.exported, variable);
+  return fmt::format("local {} {}", os::host_name(),
+                     exported != nullptr ? *exported : os::get_env(variable).value_or(""));
+}
+
+std::string cache_folder_of(const Cluster& cluster) {
+  const std::string key = cache_key_of(cluster);
+  std::string readable(before(key, ' ').substr(0, 24));
+  std::ranges::replace_if(
+      readable, [](char c) { return !is_word(c); }, '-');
+  return fmt::format("{}/{}-{}", cluster.settings.cache_dir, readable, digest(key).substr(0, 8));
+}
+
+}  // namespace
+
+FileCache::FileCache(const Cluster& cluster)
+    : folder_(cache_folder_of(cluster)), lock_(path_of("lock")) {}
+
+std::string FileCache::path_of(std::string_view name) const {
+  return fmt::format("{}/{}", folder_, name);
+}
+
+State FileCache::load_state() const {
+  return state_from_text(os::read_file(path_of(kStateFile), os::kMebibyte).value_or(""));
+}
+
+JobMemory FileCache::load_memory() const {
+  return memory_from_text(os::read_file(path_of(kMemoryFile)).value_or(""));
+}
+
+std::optional<scheduler::Capture::Part> FileCache::load_part(
+    const scheduler::Section& section) const {
+  auto text = os::map_file(path_of(section.name), os::kLargestFile + kLongestHeader);
+  if (!text) return std::nullopt;
+  std::string_view header = take_until(text->view, '\n');
+  const auto read_at = parse_int(take_until(header, ' '));
+  if (!read_at || header != digest(text->view)) return std::nullopt;
+  return scheduler::Capture::Part{.text = *text,
+                                  .read_at = sys_milliseconds(milliseconds(*read_at))};
+}
+
+std::string FileCache::stamp() const { return os::file_stamp(path_of(kStateFile)); }
+
+Cache::LockAttempt FileCache::try_lock() {
+  if (const std::error_code error = os::make_dirs(folder_)) return {.error = error};
+  const os::DirLock::Outcome outcome = lock_.try_take();
+  if (outcome == os::DirLock::Outcome::Failed) return {.error = os::last_error()};
+  return {.taken = outcome == os::DirLock::Outcome::Taken};
+}
+
+std::error_code FileCache::store_state(const State& state) {
+  return os::replace_file(path_of(kStateFile), {state_to_text(state)});
+}
+
+std::error_code FileCache::store_memory(const JobMemory& memory) {
+  return os::replace_file(path_of(kMemoryFile), {memory_to_text(memory)});
+}
+
+std::error_code FileCache::store_part(const scheduler::Section& section,
+                                      const scheduler::Capture::Part& part) {
+  const std::string header =
+      fmt::format("{} {}\n", part.read_at.time_since_epoch().count(), digest(part.text.view));
+  return os::replace_file(path_of(section.name), {header, part.text.view});
+}
+
+void FileCache::remove_part(const scheduler::Section& section) {
+  os::remove_file(path_of(section.name));
+}
+
+std::error_code FileCache::check_space() {
+  const std::string path = path_of("writable");
+  const std::error_code error = os::replace_file(path, {std::string(4096, '\n')});
+  // If it stayed, the next check would rename over it, which makes ext4 write it out at once.
+  os::remove_file(path);
+  return error;
+}
+
+void FileCache::sweep() {
+  for (const std::string& name : os::list_dir(folder_)) {
+    if (os::is_half_written(name)) {
+      os::remove_file(path_of(name));
+    }
+  }
+}
+
+}  // namespace cs::refresh

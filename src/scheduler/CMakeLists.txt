@@ -1,0 +1,14 @@
+add_layer(scheduler
+  USES text os model
+  SOURCES
+    capture.cpp
+    query.cpp
+    read_request.cpp
+    scheduler.cpp
+    script.cpp
+)
+embed_files(scheduler FILES remote/frame.sh)
+
+# The one target that sees the schedulers themselves. Its users see only the interface.
+add_library(scheduler_registry STATIC registry.cpp)
+target_link_libraries(scheduler_registry PUBLIC scheduler PRIVATE slurm)

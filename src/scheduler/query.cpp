@@ -1,0 +1,90 @@
+#include "cluster_status/scheduler/query.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "cluster_status/text/numbers.h"
+#include "cluster_status/text/strings.h"
+#include "cluster_status/text/unicode.h"
+
+namespace cs::scheduler {
+namespace {
+
+// The statuses of `timeout`, and of a shell that cannot run a command.
+constexpr int kTimedOut = 124;
+constexpr int kKilled = 137;
+constexpr int kNotExecutable = 126;
+constexpr int kNotFound = 127;
+
+struct Frame {
+  /// The rest of the marker's line.
+  std::string_view header;
+  /// All from there to the next marker.
+  std::string_view body;
+};
+
+std::vector<Frame> frames_in(std::string_view text, std::string_view marker) {
+  const std::string separator = fmt::format("\n{} ", marker);
+  std::vector<Frame> frames;
+  size_t at = text.find(separator);
+  while (at != std::string_view::npos) {
+    const size_t next = text.find(separator, at + 1);
+    const size_t start = at + separator.size();
+    std::string_view body = text.substr(start, next - start);
+    const std::string_view header = take_line(body);
+    frames.push_back({.header = header, .body = body});
+    at = next;
+  }
+  return frames;
+}
+
+}  // namespace
+
+bool Query::asks_for(Topic topic) const {
+  return std::ranges::find(sections, topic, &Section::topic) != sections.end();
+}
+
+bool Answer::timed_out() const { return status == kTimedOut || status == kKilled; }
+
+bool Answer::was_not_found() const { return status == kNotFound || status == kNotExecutable; }
+
+std::string Answer::cause() const {
+  if (timed_out()) return "no answer in time";
+  const std::string_view last_line = after_last(trim(first_non_empty({error, output.view})), '\n');
+  if (last_line.empty()) return fmt::format("exit status {}", status);
+  return excerpt(last_line, 200);
+}
+
+Reply read_reply(const os::SharedText& out, std::string_view err, std::string_view marker) {
+  Reply reply;
+  std::string name;
+  std::string_view output;
+  for (Frame frame : frames_in(out.view, marker)) {
+    const std::string_view verb = take_until(frame.header, ' ');
+    reply.begun = true;
+    reply.complete = verb == "done";
+    if (verb == "begin") {
+      name = frame.header;
+      output = frame.body;
+    } else if (verb == "end") {
+      const auto status = static_cast<int>(parse_count(take_until(frame.header, ' ')).value_or(1));
+      reply.answers[name] = {.output = {.view = output, .owner = out.owner},
+                             .status = status,
+                             .took = parse_count(frame.header).value_or(0) * 10ms};
+    } else if (verb == "said") {
+      reply.answers[name].error = trim(frame.body);
+    } else if (verb == "note") {
+      const std::string section(take_until(frame.header, ' '));
+      reply.notes[section] = frame.header;
+    }
+  }
+  for (const Frame& frame : frames_in(err, marker)) {
+    if (Answer* answer = find_value(reply.answers, frame.header)) {
+      answer->error = trim(frame.body);
+    }
+  }
+  return reply;
+}
+
+}  // namespace cs::scheduler

@@ -1,0 +1,136 @@
+# shellcheck shell=sh
+# Runs commands under one deadline, and frames what they print. Every scheduler's script uses this.
+#
+# It is given MARKER, which no login profile and no job's name can guess, and BUDGET, the seconds
+# for all commands together. Each line of ours on standard output is the marker and one of these:
+#
+#   hello                  The script has begun.
+#   begin NAME             A command's output follows.
+#   end STATUS TIME        That command is over. TIME is in hundredths of a second.
+#   said                   What it wrote on standard error follows, if it ran in the background.
+#   note NAME TEXT         The next query is to hand TEXT back.
+#   done                   The reply is whole.
+#
+# On standard error, the marker and NAME come before what that command wrote there.
+
+mark() {
+  printf '\n%s %s\n' "$MARKER" "$*"
+}
+
+# Sets $ticks to a clock in hundredths of a second.
+read_ticks() {
+  if [ -r /proc/uptime ]; then
+    read -r ticks _ </proc/uptime
+    ticks=${ticks%.*}${ticks#*.}
+  else
+    ticks=$(date +%s)00
+  fi
+}
+
+open_reply() {
+  export LC_ALL=C
+  TIMEOUT=
+  if command -v timeout >/dev/null; then
+    TIMEOUT='timeout -k 1'
+  fi
+  background=
+  read_ticks
+  deadline=$((ticks + BUDGET * 100))
+  mark hello
+}
+
+close_reply() {
+  mark 'done'
+  exit 0
+}
+
+# within SECONDS COMMAND...
+within() {
+  [ -n "$TIMEOUT" ] || shift
+  $TIMEOUT "$@"
+}
+
+# start_timer SECONDS: sets $LEFT to those, or to what is left of the budget if that is less.
+start_timer() {
+  read_ticks
+  began=$ticks
+  LEFT=$(((deadline - ticks + 50) / 100))
+  [ "$LEFT" -le "$1" ] || LEFT=$1
+}
+
+# begin_answer NAME SECONDS
+begin_answer() {
+  start_timer "$2"
+  mark "$1" >&2
+  mark begin "$1"
+}
+
+# end_answer STATUS
+end_answer() {
+  read_ticks
+  mark end "$1" $((ticks - began))
+  return "$1"
+}
+
+# ask NAME SECONDS COMMAND...
+ask() {
+  begin_answer "$1" "$2"
+  shift 2
+  if [ "$LEFT" -gt 0 ]; then
+    within "$LEFT" "$@"
+    end_answer $?
+  else
+    end_answer 124
+  fi
+}
+
+# Like `ask`, but it also leaves the output in $KEPT. It prints nothing until the background is
+# done, and sets $BACKGROUND_FAILED if that failed.
+# shellcheck disable=SC2034,SC2086 # The caller reads the variables, and $TIMEOUT is several words.
+ask_and_keep() {
+  name=$1
+  start_timer "$2"
+  mark "$name" >&2
+  shift 2
+  KEPT=
+  status=124
+  if [ "$LEFT" -gt 0 ]; then
+    KEPT=$(exec ${TIMEOUT:+$TIMEOUT $LEFT} "$@")
+    status=$?
+  fi
+  read_ticks
+
+  BACKGROUND_FAILED=
+  if [ -n "$background" ]; then
+    wait "$background" || BACKGROUND_FAILED=1
+    background=
+  fi
+  mark begin "$name"
+  printf '%s\n' "$KEPT"
+  mark end "$status" $((ticks - began))
+  return "$status"
+}
+
+# in_background FUNCTION: it has standard output to itself until the next `ask_and_keep` has waited.
+in_background() {
+  "$@" &
+  background=$!
+}
+
+# ask_beside NAME COMMAND...: `ask` for the background. Standard error is shared with the
+# foreground, so the command's complaints go to standard output, after its answer.
+# shellcheck disable=SC2086 # $TIMEOUT is several words.
+ask_beside() {
+  start_timer "$BUDGET"
+  [ "$LEFT" -gt 0 ] || LEFT=1
+  mark begin "$1"
+  shift
+  {
+    said=$(exec ${TIMEOUT:+$TIMEOUT $LEFT} "$@" 2>&1 >&3)
+    status=$?
+  } 3>&1
+  end_answer "$status"
+  mark said
+  printf '%s\n' "$said"
+  return "$status"
+}

@@ -1,0 +1,37 @@
+add_layer(slurm
+  USES text os model scheduler
+  SOURCES
+    aliases.cpp
+    anonymise.cpp
+    cgroups.cpp
+    commands.cpp
+    fields.cpp
+    job_detail.cpp
+    job_fields.cpp
+    limits.cpp
+    node_gres.cpp
+    node_state.cpp
+    nodes.cpp
+    output_path.cpp
+    read_capture.cpp
+    rules.cpp
+    sacct.cpp
+    sbatch.cpp
+    sbatch_flags.cpp
+    slurm.cpp
+    slurmd.cpp
+    squeue.cpp
+    wait_reasons.cpp
+)
+embed_files(slurm
+  FILES
+    remote/accounting.sh
+    remote/all_jobs.sh
+    remote/job_probe.sh
+    remote/node_probe.sh
+    remote/nodes_and_jobs.sh
+    remote/probe_in_job.sh
+    remote/probe_one_node.sh
+    remote/rules.sh
+    remote/setup.sh
+)

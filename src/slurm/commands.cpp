@@ -1,0 +1,198 @@
+#include "commands.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <fmt/format.h>
+
+#include "cluster_status/scheduler/section.h"
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/strings.h"
+#include "embedded.h"
+#include "sacct.h"
+#include "squeue.h"
+
+namespace cs::slurm {
+namespace {
+
+using scheduler::Answer;
+using scheduler::Query;
+using scheduler::Script;
+
+constexpr std::string_view kGpuQuery =
+    "nvidia-smi --query-gpu=index,name,memory.used,memory.total,utilization.gpu "
+    "--format=csv,noheader,nounits";
+
+struct RemoteFunction {
+  Section section;
+  std::string_view file;
+  const char* name;
+};
+
+// In the order in which they run, after the nodes and the user's jobs. The slowest come last.
+constexpr auto kRemoteFunctions = std::to_array<RemoteFunction>({
+    {kPartitions, embedded::kRulesSh, "ask_partitions"},
+    {kReservations, embedded::kNodesAndJobsSh, "ask_reservations"},
+    {kConfig, embedded::kRulesSh, "ask_config"},
+    {kLimits, embedded::kRulesSh, "ask_limits"},
+    {kQueue, embedded::kAllJobsSh, "ask_queue"},
+    {kAssociations, embedded::kRulesSh, "ask_associations"},
+    {kQos, embedded::kRulesSh, "ask_qos"},
+    {kEndedJobs, embedded::kAccountingSh, "ask_ended_jobs"},
+    {kAllJobs, embedded::kAllJobsSh, "ask_all_jobs"},
+    {kJobLog, embedded::kAccountingSh, "ask_job_log"},
+    {scheduler::kJobGpus, embedded::kJobProbeSh, "probe_jobs"},
+    {scheduler::kNodeGpus, embedded::kNodeProbeSh, "probe_nodes"},
+});
+
+std::string unix_time_or_empty(std::optional<sys_seconds> time) {
+  return time ? std::to_string(to_unix(*time)) : "";
+}
+
+void add_setup(const Query& query, Script& script) {
+  const seconds short_budget = std::max(1s, query.budget / 3);
+  script.set_variable("SHORT_BUDGET", std::to_string(short_budget.count()));
+  script.set_variable(
+      "ME", query.asks_for(Topic::Identity) ? "" : identity_value(query.identity, "user"));
+  script.set_variable("VERSION", identity_value(query.identity, "version"));
+  script.set_variable("SAVED_PATH", identity_value(query.identity, "path"));
+  script.set_variable("SAVED_CONF", identity_value(query.identity, "conf"));
+  script.define(embedded::kSetupSh);
+  script.call({"set_up_slurm"});
+}
+
+void add_nodes_and_jobs(const Query& query, Script& script) {
+  const std::string* reserved = find_value(query.notes, kReservations.name);
+  script.set_variable("KNOWN_RESERVED", reserved == nullptr ? "" : *reserved);
+  script.set_variable("JOB_FORMAT", own_jobs_format());
+  script.set_variable("OLD_JOB_FORMAT", old_own_jobs_format());
+  script.define(embedded::kNodesAndJobsSh);
+  script.call({query.asks_for(Topic::JobGpus) ? "ask_nodes_then_jobs" : "ask_nodes_beside_jobs"});
+}
+
+void set_accounting_variables(const Query& query, Script& script) {
+  script.set_variable("FIELD_SEPARATOR", std::string(1, kFieldSeparator));
+  script.set_variable("ACCOUNTING_FORMAT", join(accounting_columns(), ","));
+  script.set_variable("LOG_REACH", std::to_string(query.log.reach.count()));
+  script.set_variable("LOG_FROM", unix_time_or_empty(query.log.from));
+  script.set_variable("LOG_TO", unix_time_or_empty(query.log.to));
+}
+
+void set_probe_variables(const Query& query, Script& script) {
+  script.set_variable("GPU_QUERY", kGpuQuery);
+  script.set_variable("PROBE_PARTITIONS", join(query.probe_partitions, ","));
+  script.set_variable("PROBE_TIMEOUT", std::to_string(query.probe_timeout.count()));
+  script.set_variable("PROBE_ONE_NODE", scheduler::compact_shell(embedded::kProbeOneNodeSh));
+  script.set_variable("PROBE_IN_JOB", scheduler::compact_shell(embedded::kProbeInJobSh));
+}
+
+Failure explain_failed_command(std::string_view command, const Answer& answer) {
+  if (answer.was_not_found()) {
+    return {.kind = Failure::Kind::SchedulerMissing,
+            .message = fmt::format("Slurm's {} was not found, even on the login PATH", command),
+            .remedy =
+                "Point SSH_HOST at a Slurm login node, or put Slurm on the PATH in your shell "
+                "profile there."};
+  }
+
+  const std::string said = to_lower(answer.error) + to_lower(answer.output.view.substr(0, 2000));
+  const std::string message = fmt::format("{} failed: {}", command, answer.cause());
+  if (contains_any(said, {"access/permission denied", "access denied"})) {
+    return {.kind = Failure::Kind::Denied,
+            .message = message,
+            .remedy = "This site hides that from users (PrivateData); ask its administrators."};
+  }
+  const bool controller_is_silent = contains_any(
+      said,
+      {"unable to contact", "timed out", "connection refused", "zero bytes", "connection failure"});
+  if (answer.timed_out() || controller_is_silent) {
+    return {.kind = Failure::Kind::Controller,
+            .message = "The Slurm controller does not answer: " + message,
+            .remedy =
+                "Nothing to do here: it is asked again by itself. If it lasts, tell the "
+                "administrators."};
+  }
+  return {.kind = Failure::Kind::Scheduler,
+          .message = message,
+          .remedy = fmt::format("Run {} on the login node to see the whole message.", command)};
+}
+
+Failure check_command_worked(std::string_view command, const Answer* answer) {
+  if (answer == nullptr) {
+    return {.kind = Failure::Kind::Scheduler,
+            .message = fmt::format("{} did not run", command),
+            .remedy = "Run: cluster-status doctor"};
+  }
+  if (answer->status != 0) return explain_failed_command(command, *answer);
+  return {};
+}
+
+Failure check_nodes_answer(const Answer* answer) {
+  if (Failure failure = check_command_worked("scontrol", answer)) return failure;
+  if (contains(answer->output.view, "NodeName=")) return {};
+  return {
+      .kind = Failure::Kind::Scheduler,
+      .message = "scontrol shows no node",
+      .remedy = "Run scontrol show node on the login node: the site may hide its nodes from you."};
+}
+
+Failure check_own_jobs_answer(const Answer* answer) {
+  if (Failure failure = check_command_worked("squeue", answer)) return failure;
+  // squeue exits 0 after this, with the column left out.
+  if (contains(answer->error, "Invalid job format")) {
+    return explain_failed_command("squeue", {.error = answer->error, .status = 1});
+  }
+  return {};
+}
+
+}  // namespace
+
+void add_slurm_commands(const Query& query, Script& script) {
+  add_setup(query, script);
+  if (query.asks_for(Topic::Nodes)) {
+    add_nodes_and_jobs(query, script);
+  }
+  if (query.asks_for(Topic::EndedJobs) || query.asks_for(Topic::JobLog)) {
+    set_accounting_variables(query, script);
+  }
+  if (query.asks_for(Topic::JobGpus) || query.asks_for(Topic::NodeGpus)) {
+    set_probe_variables(query, script);
+  }
+
+  for (const RemoteFunction& function : kRemoteFunctions) {
+    if (contains(query.sections, function.section)) {
+      script.define(function.file);
+      script.call({function.name});
+    } else if (function.section == kReservations && query.asks_for(Topic::Nodes)) {
+      script.call({"ask_reservations_if_changed"});
+    }
+  }
+}
+
+Failure check_slurm_reply(const Query& query, const scheduler::Reply& reply) {
+  if (!query.asks_for(Topic::Nodes)) return {};
+  if (Failure failure = check_nodes_answer(reply.find(kNodes.name))) return failure;
+  return check_own_jobs_answer(reply.find(kOwnJobs.name));
+}
+
+bool keep_slurm_answer(const Section& section, const Answer& answer, sys_milliseconds read_at,
+                       scheduler::Capture& capture) {
+  // Some versions exit 1 when there is none.
+  const bool has_no_reservations =
+      section == kReservations && contains(answer.output.view, "No reservations");
+  if (answer.status != 0 && !has_no_reservations) return false;
+
+  if (section == kLimits) {
+    capture.set(section,
+                fmt::format("{}{}{}", answer.output.view, kRecordSeparator, capture.text(kOwnJobs)),
+                read_at);
+  } else {
+    capture.parts[section] = {.text = answer.output, .read_at = read_at};
+  }
+  return true;
+}
+
+}  // namespace cs::slurm

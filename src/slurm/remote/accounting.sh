@@ -1,0 +1,49 @@
+# shellcheck shell=sh
+# Jobs from the accounting database.
+#
+# It is given FIELD_SEPARATOR and ACCOUNTING_FORMAT. The log runs from LOG_FROM, or else from
+# LOG_REACH seconds ago, to LOG_TO, or else to now.
+
+# sacct wants dates in the cluster's zone.
+date_at() {
+  date -d "@$1" +%Y-%m-%dT%H:%M:%S
+}
+
+date_ago() {
+  date_at $(($(date +%s) - $1))
+}
+
+has_submit_line() {
+  case $VERSION in
+    *' 20.11'*) return 1 ;;
+  esac
+  ! is_before_20_11
+}
+
+# ask_sacct NAME SECONDS FLAG...
+ask_sacct() {
+  section=$1
+  seconds=$2
+  shift 2
+  columns=$ACCOUNTING_FORMAT
+  if has_submit_line; then
+    columns=$columns,SubmitLine
+  fi
+  ask "$section" "$seconds" sacct -n -P --delimiter="$FIELD_SEPARATOR" --format="$columns" "$@"
+}
+
+ask_ended_jobs() {
+  ask_sacct sacct "$SHORT_BUDGET" -u "$ME" -S "$(date_ago 86400)"
+}
+
+ask_job_log() {
+  if [ -n "$LOG_FROM" ]; then
+    set -- -S "$(date_at "$LOG_FROM")"
+  else
+    set -- -S "$(date_ago "$LOG_REACH")"
+  fi
+  if [ -n "$LOG_TO" ]; then
+    set -- "$@" -E "$(date_at "$LOG_TO")"
+  fi
+  ask_sacct joblog "$BUDGET" -a -X -D "$@"
+}

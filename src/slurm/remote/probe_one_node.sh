@@ -1,0 +1,17 @@
+# shellcheck shell=sh
+# Prints the cards of the node $1, each after its name. node_probe.sh runs this.
+
+node=$1
+left=$((PROBES_END - $(date +%s)))
+[ "$left" -le "$PROBE_TIMEOUT" ] || left=$PROBE_TIMEOUT
+if [ "$left" -le 0 ] || [ -z "$node" ]; then
+  exit 0
+fi
+
+# Host keys go unchecked and unrecorded: nodes are reinstalled often, and we send them nothing.
+set -- ssh -n -a -x -T -o BatchMode=yes -o ConnectTimeout="$left"
+set -- "$@" -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null
+if command -v timeout >/dev/null; then
+  set -- timeout -k 1 "$left" "$@"
+fi
+"$@" "$node" "timeout $left $GPU_QUERY" 2>/dev/null | sed "s/^/$node, /"

@@ -1,0 +1,167 @@
+#include "sacct.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/numbers.h"
+#include "cluster_status/text/strings.h"
+#include "fields.h"
+#include "job_fields.h"
+#include "sbatch.h"
+#include "sections.h"
+
+namespace cs::slurm {
+namespace {
+
+struct SacctRow {
+  std::string_view id;
+  std::string_view number;
+  std::string_view state;
+  std::string_view partition;
+  std::string_view user;
+  std::string_view group;
+  std::string_view account;
+  std::string_view qos;
+  std::string_view submit;
+  std::string_view start;
+  std::string_view end;
+  std::string_view elapsed;
+  std::string_view limit;
+  std::string_view nodes;
+  std::string_view exit_code;
+  std::string_view allocated;
+  std::string_view requested;
+  std::string_view peak_memory;
+  std::string_view work_dir;
+  std::string_view name;
+  std::string_view submit_line;
+};
+
+struct SacctColumn {
+  std::string_view name;
+  std::string_view SacctRow::*field;
+};
+
+// The last two may hold line breaks.
+constexpr auto kSacctColumns = std::to_array<SacctColumn>({
+    {"JobID", &SacctRow::id},
+    {"JobIDRaw", &SacctRow::number},
+    {"State", &SacctRow::state},
+    {"Partition", &SacctRow::partition},
+    {"User", &SacctRow::user},
+    {"Group", &SacctRow::group},
+    {"Account", &SacctRow::account},
+    {"QOS", &SacctRow::qos},
+    {"Submit", &SacctRow::submit},
+    {"Start", &SacctRow::start},
+    {"End", &SacctRow::end},
+    {"Elapsed", &SacctRow::elapsed},
+    {"Timelimit", &SacctRow::limit},
+    {"NodeList", &SacctRow::nodes},
+    {"ExitCode", &SacctRow::exit_code},
+    {"AllocTRES", &SacctRow::allocated},
+    {"ReqTRES", &SacctRow::requested},
+    {"MaxRSS", &SacctRow::peak_memory},
+    {"WorkDir", &SacctRow::work_dir},
+    {"JobName", &SacctRow::name},
+});
+
+bool starts_sacct_record(std::string_view text) {
+  const std::string_view line = before(text, '\n');
+  const auto separators = static_cast<size_t>(std::ranges::count(line, kFieldSeparator));
+  return !line.empty() && is_digit(line.front()) && separators >= kSacctColumns.size() - 2;
+}
+
+// sacct has no record separator of our choosing, so a record runs on to the line that starts the
+// next.
+std::string_view take_sacct_record(std::string_view& text) {
+  std::string_view record = take_until(text, '\n');
+  while (!text.empty() && !starts_sacct_record(text)) {
+    record = text_from_to(record, take_until(text, '\n'));
+  }
+  return record;
+}
+
+std::optional<SacctRow> split_sacct_row(std::string_view record) {
+  const auto cells = split(record, kFieldSeparator);
+  if (cells.size() < kSacctColumns.size()) return std::nullopt;
+  SacctRow row;
+  for (size_t i = 0; i < kSacctColumns.size(); ++i) {
+    row.*kSacctColumns[i].field = cells[i];
+  }
+  if (cells.size() > kSacctColumns.size()) {
+    row.submit_line = cells[kSacctColumns.size()];
+  }
+  return row;
+}
+
+// A bare number is bytes.
+std::optional<int64_t> read_peak_memory(std::string_view text) {
+  if (const auto bytes = parse_int(text)) return *bytes >> 20;
+  return parse_mebibytes(text);
+}
+
+std::optional<Job> read_sacct_job(const SacctRow& row, seconds utc_offset) {
+  auto job = identify_job(row.id, row.state);
+  if (!job) return std::nullopt;
+  job->number = row.number;
+  job->name = row.name;
+  job->partition = row.partition;
+  job->user = row.user;
+  job->group = row.group;
+  job->account = row.account;
+  job->qos = row.qos;
+  job->nodes = unless_null(row.nodes);
+  job->work_dir = row.work_dir;
+  job->submit = read_time(row.submit, utc_offset);
+  // A job that was cancelled while it waited has a start too.
+  if (!job->nodes.empty()) {
+    job->start = read_time(row.start, utc_offset);
+  }
+  job->end = read_time(row.end, utc_offset);
+  job->resources = read_tres(first_non_empty({row.allocated, row.requested}));
+  set_elapsed_and_limit(*job, row.elapsed, row.limit);
+  set_exit(*job, row.exit_code);
+
+  const SubmitLine line = read_submit_line(row.submit_line);
+  job->command = line.script;
+  job->output_pattern = line.output;
+  job->depends_on = dependency_ids(line.dependency);
+  return job;
+}
+
+}  // namespace
+
+std::vector<std::string> accounting_columns() {
+  std::vector<std::string> names;
+  names.reserve(kSacctColumns.size());
+  for (const SacctColumn& column : kSacctColumns) {
+    names.emplace_back(column.name);
+  }
+  return names;
+}
+
+std::vector<Job> read_accounting(std::string_view text, seconds utc_offset) {
+  std::vector<Job> jobs;
+  while (!text.empty()) {
+    const auto row = split_sacct_row(take_sacct_record(text));
+    if (!row) continue;
+
+    const bool is_step = contains(row->id, '.');
+    if (!is_step) {
+      if (auto job = read_sacct_job(*row, utc_offset)) {
+        jobs.push_back(std::move(*job));
+      }
+    } else if (!jobs.empty() && jobs.back().id == before(row->id, '.')) {
+      Job& job = jobs.back();
+      job.peak_memory = std::max(job.peak_memory, read_peak_memory(row->peak_memory));
+    }
+  }
+  return jobs;
+}
+
+}  // namespace cs::slurm

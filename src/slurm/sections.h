@@ -1,0 +1,72 @@
+// Slurm's sections. Their names are released, as the files of a mock folder.
+
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "cluster_status/scheduler/section.h"
+#include "cluster_status/text/strings.h"
+
+namespace cs::slurm {
+
+using scheduler::Section;
+using scheduler::Topic;
+
+inline constexpr Section kClock{.name = "now", .topic = Topic::Clock};
+inline constexpr Section kIdentity{.name = "identity", .topic = Topic::Identity};
+inline constexpr Section kNodes{.name = "scontrol", .topic = Topic::Nodes};
+inline constexpr Section kOwnJobs{.name = "myjobs", .topic = Topic::OwnJobs};
+inline constexpr Section kQueue{.name = "squeue", .topic = Topic::Queue, .subject = "The queue"};
+inline constexpr Section kPartitions{.name = "partitions", .subject = "Partition rules"};
+inline constexpr Section kReservations{.name = "reservations", .subject = "Reservations"};
+inline constexpr Section kConfig{.name = "config", .subject = "The site's defaults"};
+/// After the limits come `kRecordSeparator` and the user's jobs of that moment.
+inline constexpr Section kLimits{.name = "assoc_mgr",
+                                 .subject = "Your accounts and limits",
+                                 .may_fail_without_accounting = true};
+inline constexpr Section kAssociations{
+    .name = "associations", .subject = "Your QOS", .needs_accounting = true};
+inline constexpr Section kQos{.name = "qos", .needs_accounting = true};
+inline constexpr Section kEndedJobs{
+    .name = "sacct", .topic = Topic::EndedJobs, .subject = "Ended jobs", .needs_accounting = true};
+inline constexpr Section kAllJobs{
+    .name = "jobdetail", .topic = Topic::AllJobs, .subject = "Other users' jobs"};
+inline constexpr Section kJobLog{.name = "joblog",
+                                 .topic = Topic::JobLog,
+                                 .subject = "The accounting log",
+                                 .needs_accounting = true};
+/// The running jobs as the shell script had them.
+inline constexpr Section kMockJobs{.name = "jobs", .topic = Topic::MockOnly};
+
+inline constexpr std::array kSections{kClock,
+                                      kIdentity,
+                                      kNodes,
+                                      kOwnJobs,
+                                      kQueue,
+                                      kPartitions,
+                                      kReservations,
+                                      kConfig,
+                                      kLimits,
+                                      kAssociations,
+                                      kQos,
+                                      kEndedJobs,
+                                      kAllJobs,
+                                      kJobLog,
+                                      scheduler::kJobGpus,
+                                      scheduler::kNodeGpus,
+                                      kMockJobs};
+
+// We choose these for squeue and sacct, because a job's name may hold any printable character.
+inline constexpr char kFieldSeparator = '\x1f';
+inline constexpr char kRecordSeparator = '\x1e';
+
+/// The value on the identity's "KEY=..." line: user, groups, version, path or conf.
+inline std::string_view identity_value(std::string_view identity, std::string_view key) {
+  for (std::string_view value : split_lines(identity)) {
+    if (take_until(value, '=') == key) return value;
+  }
+  return {};
+}
+
+}  // namespace cs::slurm

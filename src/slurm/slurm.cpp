@@ -1,0 +1,143 @@
+#include "cluster_status/slurm/slurm.h"
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "anonymise.h"
+#include "cluster_status/model/failure.h"
+#include "cluster_status/model/job.h"
+#include "cluster_status/model/request.h"
+#include "cluster_status/model/snapshot.h"
+#include "cluster_status/model/terms.h"
+#include "cluster_status/scheduler/capture.h"
+#include "cluster_status/scheduler/compute_node.h"
+#include "cluster_status/scheduler/query.h"
+#include "cluster_status/scheduler/script.h"
+#include "cluster_status/scheduler/submission.h"
+#include "cluster_status/text/quote.h"
+#include "cluster_status/text/time.h"
+#include "commands.h"
+#include "job_detail.h"
+#include "output_path.h"
+#include "read_capture.h"
+#include "rules.h"
+#include "sacct.h"
+#include "sbatch.h"
+#include "sections.h"
+#include "slurmd.h"
+#include "squeue.h"
+
+namespace cs::slurm {
+namespace {
+
+constexpr SchedulerTerms kTerms{
+    .name = "Slurm",
+    .submit = "sbatch",
+    .list_nodes = "scontrol -d -o show node",
+    .list_ended_jobs = "sacct",
+    .release_job = "scontrol release {}",
+    .shorten_job = "scontrol update job={} TimeLimit=...",
+    .drop_dependency = "scontrol update job={} Dependency=",
+    .usual_flags = "--gres, --gpus, -N, -c, --mem, -p, -C, -A, -q",
+    .account_and_qos_flags = "-A and -q",
+    .time_flag = "-t {}",
+    .cpus_flag = "-c {}",
+    .memory_flag = "--mem={}M",
+    .nodes_flag = "-N {}",
+    .no_gpu_nodes = "Slurm shows no node with Gres=gpu",
+    .how_to_count_gpus = "Ask the administrators to add gres/gpu to AccountingStorageTRES.",
+    .job_probe_cost =
+        "It costs one srun step in up to 8 jobs every {} s, each of which shows in sacct and "
+        "counts toward the job's MaxStepCount",
+    .try_job_probe = "srun --jobid=ID --overlap nvidia-smi",
+};
+
+class Slurm final : public scheduler::Scheduler {
+ public:
+  const SchedulerTerms& terms() const override { return kTerms; }
+
+  std::string_view cluster_variable() const override { return "SLURM_CONF"; }
+
+  std::span<const Section> sections() const override { return kSections; }
+
+  void add_commands(const scheduler::Query& query, scheduler::Script& script) const override {
+    add_slurm_commands(query, script);
+  }
+
+  Failure check_reply(const scheduler::Query& query, const scheduler::Reply& reply) const override {
+    return check_slurm_reply(query, reply);
+  }
+
+  bool keep_answer(const Section& section, const scheduler::Answer& answer,
+                   sys_milliseconds read_at, scheduler::Capture& capture) const override {
+    return keep_slurm_answer(section, answer, read_at, capture);
+  }
+
+  Snapshot read_snapshot(const scheduler::Capture& capture, std::string_view user) const override {
+    return read_slurm_capture(capture, user);
+  }
+
+  bool keeps_accounting(const scheduler::Capture& capture) const override {
+    return read_site(capture.text(kConfig)).keeps_accounting;
+  }
+
+  std::vector<Job> read_jobs(const Section& section, std::string_view text,
+                             seconds utc_offset) const override {
+    switch (section.topic) {
+      case Topic::OwnJobs:
+        return read_own_jobs(text, utc_offset);
+      case Topic::Queue:
+        return read_queue(text, utc_offset);
+      case Topic::AllJobs:
+        return read_job_detail(text, utc_offset);
+      case Topic::EndedJobs:
+      case Topic::JobLog:
+        return read_accounting(text, utc_offset);
+      default:
+        return {};
+    }
+  }
+
+  scheduler::Capture anonymise(const scheduler::Capture& capture,
+                               const Snapshot& snapshot) const override {
+    return anonymise_slurm_capture(capture, snapshot);
+  }
+
+  std::string output_path(const Job& job) const override { return job_output_path(job); }
+
+  std::vector<std::string> read_flags(const std::vector<std::string>& words,
+                                      scheduler::Submission& submission) const override {
+    return read_sbatch_flags(words, submission);
+  }
+
+  void read_script(std::string_view text, std::string_view name,
+                   scheduler::Submission& submission) const override {
+    read_sbatch_directives(text, name, submission);
+  }
+
+  void check_request(const Request& request) const override { check_sbatch_request(request); }
+
+  std::vector<std::string> flags_for(const Request& request) const override {
+    return sbatch_flags_for(request);
+  }
+
+  std::string submit_line(const std::vector<std::string>& flags,
+                          std::string_view script) const override {
+    return fmt::format("sbatch {} {}", shell_line(flags), shell_word(script));
+  }
+
+  const scheduler::ComputeNode& compute_node() const override { return slurm_compute_node(); }
+};
+
+}  // namespace
+
+const scheduler::Scheduler& slurm_scheduler() {
+  static const Slurm kSlurm;
+  return kSlurm;
+}
+
+}  // namespace cs::slurm

@@ -1,0 +1,320 @@
+#include "squeue.h"
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "cluster_status/model/resources.h"
+#include "cluster_status/model/rules.h"
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/lists.h"
+#include "cluster_status/text/numbers.h"
+#include "cluster_status/text/strings.h"
+#include "fields.h"
+#include "job_fields.h"
+#include "sections.h"
+#include "wait_reasons.h"
+
+namespace cs::slurm {
+namespace {
+
+struct SqueueRow {
+  std::string_view id;
+  std::string_view number;
+  std::string_view state;
+  std::string_view node_count;
+  std::string_view task_count;
+  std::string_view allocated;
+  std::string_view gres_per_node;
+  std::string_view gres_per_job;
+  std::string_view gres_per_task;
+  std::string_view partition;
+  std::string_view user;
+  std::string_view group;
+  std::string_view account;
+  std::string_view qos;
+  std::string_view elapsed;
+  std::string_view limit;
+  std::string_view nodes;
+  std::string_view cpus;
+  std::string_view submit;
+  std::string_view start;
+  std::string_view end;
+  std::string_view reason;
+  std::string_view dependency;
+  std::string_view exit_code;
+  std::string_view output;
+  std::string_view work_dir;
+  std::string_view command;
+  std::string_view name;
+};
+
+struct SqueueColumn {
+  /// For -O, and for -o.
+  std::string_view name;
+  std::string_view letter;
+  std::string_view SqueueRow::*field;
+};
+
+// remote/job_probe.sh reads the first nine. The job's name comes last, since it may hold anything.
+constexpr auto kColumns = std::to_array<SqueueColumn>({
+    {"JobArrayID", "%i", &SqueueRow::id},
+    {"JobID", "%A", &SqueueRow::number},
+    {"State", "%T", &SqueueRow::state},
+    {"NumNodes", "%D", &SqueueRow::node_count},
+    {"NumTasks", "", &SqueueRow::task_count},
+    {"tres-alloc", "", &SqueueRow::allocated},
+    {"tres-per-node", "%b", &SqueueRow::gres_per_node},
+    {"tres-per-job", "", &SqueueRow::gres_per_job},
+    {"tres-per-task", "", &SqueueRow::gres_per_task},
+    {"Partition", "%P", &SqueueRow::partition},
+    {"UserName", "%u", &SqueueRow::user},
+    {"GroupName", "%g", &SqueueRow::group},
+    {"Account", "%a", &SqueueRow::account},
+    {"QOS", "%q", &SqueueRow::qos},
+    {"TimeUsed", "%M", &SqueueRow::elapsed},
+    {"TimeLimit", "%l", &SqueueRow::limit},
+    {"NodeList", "%N", &SqueueRow::nodes},
+    {"NumCPUs", "%C", &SqueueRow::cpus},
+    {"SubmitTime", "%V", &SqueueRow::submit},
+    {"StartTime", "%S", &SqueueRow::start},
+    {"EndTime", "%e", &SqueueRow::end},
+    {"Reason", "%r", &SqueueRow::reason},
+    {"Dependency", "%E", &SqueueRow::dependency},
+    {"exit_code", "", &SqueueRow::exit_code},
+    {"StdOut", "", &SqueueRow::output},
+    {"WorkDir", "%Z", &SqueueRow::work_dir},
+    {"Command", "%o", &SqueueRow::command},
+    {"Name", "%j", &SqueueRow::name},
+});
+
+char separator_after(const SqueueColumn& column) {
+  return &column == &kColumns.back() ? kRecordSeparator : kFieldSeparator;
+}
+
+SqueueRow split_squeue_row(std::string_view record) {
+  SqueueRow row;
+  for (const SqueueColumn& column : kColumns) {
+    if (column.field == &SqueueRow::name) {
+      row.name = record;
+    } else {
+      row.*column.field = unless_null(trim(take_until(record, kFieldSeparator)));
+    }
+  }
+  return row;
+}
+
+void set_resources(Job& job, const SqueueRow& row) {
+  job.resources = read_tres(row.allocated);
+  // A waiting job may have a range of nodes, such as "2-4".
+  const int64_t nodes = parse_count(before(row.node_count, '-')).value_or(1);
+  job.resources.emplace(resource::kNode, nodes);
+  if (const auto cpus = parse_count(row.cpus)) {
+    job.resources.emplace(resource::kCpu, *cpus);
+  }
+  complete_gpu_count(job, {.per_job = row.gres_per_job,
+                           .per_node = row.gres_per_node,
+                           .per_task = row.gres_per_task,
+                           .nodes = nodes,
+                           .tasks = parse_count(row.task_count).value_or(1)});
+}
+
+std::optional<Job> read_squeue_job(const SqueueRow& row, seconds utc_offset) {
+  auto job = identify_job(row.id, row.state);
+  if (!job) return std::nullopt;
+  job->number = row.number;
+  job->name = row.name;
+  job->partition = row.partition;
+  job->user = row.user;
+  job->group = row.group;
+  job->account = row.account;
+  job->qos = row.qos;
+  job->nodes = row.nodes;
+  job->gres_text = first_non_empty({row.gres_per_node, "N/A"});
+  job->submit = read_time(row.submit, utc_offset);
+  job->start = read_time(row.start, utc_offset);
+  job->end = read_time(row.end, utc_offset);
+  job->output_pattern = row.output;
+  job->work_dir = row.work_dir;
+  job->command = row.command;
+  job->reason_text = row.reason;
+  job->cause = wait_cause_of(job->state, row.reason);
+  job->depends_on = dependency_ids(row.dependency);
+  set_elapsed_and_limit(*job, row.elapsed, row.limit);
+  set_exit(*job, row.exit_code);
+  set_resources(*job, row);
+  return job;
+}
+
+constexpr size_t kMockJobFields = 7;
+
+// The name may hold bars, so the fields after it are counted from the end.
+std::optional<Job> read_mock_job(const std::vector<std::string_view>& fields) {
+  auto job = identify_job(fields[0], "RUNNING");
+  if (!job) return std::nullopt;
+  const size_t partition_at = fields.size() - 5;
+  job->name = text_from_to(fields[1], fields[partition_at - 1]);
+  job->partition = fields[partition_at];
+  set_elapsed_and_limit(*job, fields[partition_at + 1], fields[partition_at + 2]);
+  job->nodes = fields[partition_at + 3];
+  job->gres_text = fields[partition_at + 4];
+  if (const auto gpus = count_gpus(job->gres_text)) {
+    job->resources[resource::kGpu] = *gpus * count_of(expand_hosts(job->nodes));
+  }
+  return job;
+}
+
+struct TaskCounts {
+  int64_t all = 0;
+  int64_t own = 0;
+};
+
+void add_to_partitions(Snapshot& snapshot, std::string_view partitions, std::string_view state,
+                       TaskCounts tasks) {
+  while (!partitions.empty()) {
+    Partition* partition = find_by_name(snapshot.partitions, take_until(partitions, ','));
+    if (partition == nullptr) continue;
+    if (state == "RUNNING") {
+      partition->running += tasks.all;
+    } else if (state == "PENDING") {
+      partition->pending += tasks.all;
+    }
+    partition->mine += tasks.own;
+  }
+}
+
+// Takes the rows that start with `head`, which is "PARTITIONS|STATE|".
+TaskCounts take_run_of_rows(std::string_view& text, std::string_view head, std::string_view user) {
+  TaskCounts tasks;
+  while (consume_prefix(text, head)) {
+    const std::string_view rest = take_line(text);
+    const int64_t count = contains(rest, '[') ? count_tasks(rest) : 1;
+    const bool is_own =
+        rest.starts_with(user) && (rest.size() == user.size() || rest[user.size()] == '|');
+    tasks.all += count;
+    if (is_own) {
+      tasks.own += count;
+    }
+  }
+  return tasks;
+}
+
+}  // namespace
+
+std::vector<std::string> own_jobs_columns() {
+  std::vector<std::string> names;
+  names.reserve(kColumns.size());
+  for (const SqueueColumn& column : kColumns) {
+    names.emplace_back(column.name);
+  }
+  return names;
+}
+
+std::string own_jobs_format() {
+  std::vector<std::string> items;
+  items.reserve(kColumns.size());
+  for (const SqueueColumn& column : kColumns) {
+    items.push_back(fmt::format("{}:{}", column.name, separator_after(column)));
+  }
+  return join(items, ",");
+}
+
+std::string old_own_jobs_format() {
+  std::string format;
+  for (const SqueueColumn& column : kColumns) {
+    format += column.letter;
+    format += separator_after(column);
+  }
+  return format;
+}
+
+std::vector<Job> read_own_jobs(std::string_view text, seconds utc_offset) {
+  std::vector<Job> jobs;
+  while (!text.empty()) {
+    const SqueueRow row = split_squeue_row(take_until(text, kRecordSeparator));
+    if (auto job = read_squeue_job(row, utc_offset)) {
+      jobs.push_back(std::move(*job));
+    }
+  }
+  return jobs;
+}
+
+std::vector<Job> read_mock_jobs(std::string_view text) {
+  constexpr size_t kLongestRecord = 4096;
+  std::vector<Job> jobs;
+  // A name may hold line breaks, so a record runs on until it has all its fields.
+  std::string record;
+  for (const std::string_view line : split_lines(text)) {
+    const bool starts_record = contains(line, '|') && is_job_id(before(line, '|'));
+    if (record.empty() && !starts_record) continue;
+    const bool is_whole_record = starts_record && split(line, '|').size() >= kMockJobFields;
+    if (is_whole_record || record.size() > kLongestRecord) {
+      record.clear();
+    }
+    if (!record.empty()) {
+      record += '\n';
+    }
+    record += line;
+
+    const auto fields = split(record, '|');
+    if (fields.size() < kMockJobFields) continue;
+    if (auto job = read_mock_job(fields)) {
+      jobs.push_back(std::move(*job));
+    }
+    record.clear();
+  }
+  return jobs;
+}
+
+void count_queue(std::string_view text, OwnJobSource own_jobs, Snapshot& snapshot) {
+  // There may be half a million rows. They come sorted, so each run of rows with the same
+  // partitions and state is added at once.
+  while (!text.empty()) {
+    const std::string_view line = before(text, '\n');
+    const size_t second_bar = line.find('|', line.find('|') + 1);
+    if (second_bar == std::string_view::npos) {
+      take_line(text);
+      continue;
+    }
+    std::string_view head = line.substr(0, second_bar + 1);
+    TaskCounts tasks = take_run_of_rows(text, head, snapshot.user);
+    if (own_jobs == OwnJobSource::Snapshot) {
+      tasks = {.all = tasks.all - tasks.own, .own = 0};
+    }
+    const std::string_view partitions = take_until(head, '|');
+    add_to_partitions(snapshot, partitions, before(head, '|'), tasks);
+  }
+
+  if (own_jobs == OwnJobSource::Queue) return;
+  for (const Job& job : snapshot.jobs) {
+    // By Slurm's own word, so that a job counts the same for its owner as for everyone else.
+    if (!is_over(job.state)) {
+      add_to_partitions(snapshot, job.partition, job.state_text,
+                        {.all = job.tasks, .own = job.tasks});
+    }
+  }
+}
+
+std::vector<Job> read_queue(std::string_view text, seconds utc_offset) {
+  std::vector<Job> jobs;
+  while (!text.empty()) {
+    std::string_view line = take_line(text);
+    const std::string_view partition = take_until(line, '|');
+    const std::string_view state = take_until(line, '|');
+    const std::string_view user = take_until(line, '|');
+    auto job = identify_job(take_until(line, '|'), state);
+    if (!job) continue;
+    job->partition = partition;
+    job->user = user;
+    job->submit = read_time(take_until(line, '|'), utc_offset);
+    job->start = read_time(take_until(line, '|'), utc_offset);
+    job->account = unless_null(take_until(line, '|'));
+    jobs.push_back(std::move(*job));
+  }
+  return jobs;
+}
+
+}  // namespace cs::slurm

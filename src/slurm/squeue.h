@@ -1,0 +1,36 @@
+// squeue, in each of its formats.
+
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cluster_status/model/job.h"
+#include "cluster_status/model/snapshot.h"
+#include "cluster_status/text/time.h"
+
+namespace cs::slurm {
+
+/// The names of the columns of the user's jobs, in order.
+std::vector<std::string> own_jobs_columns();
+/// The argument of squeue's -O.
+std::string own_jobs_format();
+/// The same columns for its -o, for versions before 20.11. Those that it lacks stay empty.
+std::string old_own_jobs_format();
+
+std::vector<Job> read_own_jobs(std::string_view text, seconds utc_offset);
+
+/// A mock's "%i|%j|%P|%M|%l|%N|%b".
+std::vector<Job> read_mock_jobs(std::string_view text);
+
+/// Where the counts take the user's own jobs from.
+enum class OwnJobSource { Queue, Snapshot };
+
+/// Adds rows of "%P|%T|%u|%i" to the partitions' counts.
+void count_queue(std::string_view text, OwnJobSource own_jobs, Snapshot& snapshot);
+
+/// The same rows as jobs, with "|%V|%S|%a" where they have it.
+std::vector<Job> read_queue(std::string_view text, seconds utc_offset);
+
+}  // namespace cs::slurm

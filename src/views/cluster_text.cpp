@@ -1,0 +1,205 @@
+#include "cluster_status/views/cluster_text.h"
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+
+#include <fmt/format.h>
+
+#include "cluster_status/text/language.h"
+#include "cluster_status/text/numbers.h"
+#include "cluster_status/text/strings.h"
+
+namespace cs::views {
+namespace {
+
+std::string block_cause_text(const Translator& tr, BlockCause cause, int64_t count) {
+  switch (cause) {
+    case BlockCause::Closed:
+      return tr("{} in a closed partition", count);
+    case BlockCause::NotAllowed:
+      return tr("{} not open to you", count);
+    case BlockCause::Reserved:
+      return tr("{} reserved", count);
+    case BlockCause::Exclusive:
+      return tr("{} on nodes held exclusively", count);
+    case BlockCause::Completing:
+      return tr("{} on nodes cleaning up", count);
+    case BlockCause::NoCpu:
+      return tr("{} without CPUs", count);
+    case BlockCause::NoMemory:
+      return tr("{} without memory", count);
+    case BlockCause::Planned:
+      return tr("{} planned for waiting jobs", count);
+  }
+  return "";
+}
+
+// A failure's own remedy is in English. In another language, this one for its kind stands in.
+std::optional<std::string> usual_remedy(const Translator& tr, Failure::Kind kind,
+                                        const SchedulerTerms& terms) {
+  switch (kind) {
+    case Failure::Kind::Config:
+      return tr("Set SSH_HOST in the config file, or run: cluster-status doctor");
+    case Failure::Kind::Vpn:
+      return tr("Connect the VPN, or run: cluster-status --connect");
+    case Failure::Kind::Network:
+      return tr("Check your network, the VPN and SSH_HOST");
+    case Failure::Kind::Link:
+      return tr("Check your network; the connection is opened again by itself");
+    case Failure::Kind::Auth:
+      return tr("Load your key (ssh-add), then run: cluster-status login");
+    case Failure::Kind::HostKey:
+      return tr("Check the key with your site, then run: cluster-status login");
+    case Failure::Kind::LoginRequired:
+      return tr("Run: cluster-status login");
+    case Failure::Kind::SchedulerMissing:
+      return tr("Check that SSH_HOST is a {} login node", terms.name);
+    case Failure::Kind::Controller:
+      return tr("It is asked again by itself; if it lasts, tell the administrators");
+    case Failure::Kind::Denied:
+      return tr("This site hides that from users; ask its administrators");
+    case Failure::Kind::Cache:
+      return tr("Free some space, correct the folder's permissions, or set CACHE_DIR");
+    case Failure::Kind::Busy:
+      return tr("Wait a moment");
+    default:
+      return std::nullopt;
+  }
+}
+
+}  // namespace
+
+std::string blocked_text(const Translator& tr, const Availability& idle) {
+  std::vector<std::string> causes;
+  for (const BlockCause cause : kBlockCauses) {
+    if (idle.blocked_by(cause) > 0) {
+      causes.push_back(block_cause_text(tr, cause, idle.blocked_by(cause)));
+    }
+  }
+  if (causes.empty()) return "";
+  return tr("{} available, {} more idle: {}", idle.available, idle.blocked_total(),
+            tr.list(causes));
+}
+
+std::string holder_text(const LimitHolder& holder) {
+  switch (holder.kind) {
+    case LimitHolder::Kind::UserInAccount:
+      return fmt::format("your use of account {}", holder.account);
+    case LimitHolder::Kind::Account:
+      return fmt::format("account {}", holder.account);
+    case LimitHolder::Kind::Qos:
+      return fmt::format("QOS {}", holder.qos);
+    case LimitHolder::Kind::UserInQos:
+      return fmt::format("each user of QOS {}", holder.qos);
+    case LimitHolder::Kind::AccountInQos:
+      return fmt::format("account {} in QOS {}", holder.account, holder.qos);
+  }
+  return "";
+}
+
+std::string gpu_limit_text(const Translator& tr, const GpuLimit& limit) {
+  return tr("You may take {} more: the limit is {} GPUs ({})", limit.left, limit.cap,
+            holder_text(limit.holder));
+}
+
+std::string maintenance_text(const Translator& tr, const Reservation& reservation,
+                             const Snapshot& snapshot) {
+  const size_t count = reservation.nodes.size();
+  const std::string nodes = count == 1 ? tr("{} node", count) : tr("{} nodes", count);
+  if (reservation.start <= snapshot.now) {
+    return tr("Maintenance on {} until {}", nodes, moment_text(reservation.end, snapshot));
+  }
+  return tr("Maintenance in {} on {}: {}, for {}",
+            format_duration(reservation.start - snapshot.now), nodes,
+            moment_text(reservation.start, snapshot),
+            format_duration(reservation.end - reservation.start));
+}
+
+std::string vpn_text(const Translator& tr, const VpnState& vpn) {
+  if (!vpn.is_known()) return tr("unknown");
+  return vpn.is_connected() ? tr("connected") : tr("not connected");
+}
+
+std::string failure_headline(const Translator& tr, const Report& report) {
+  switch (report.failure.kind) {
+    case Failure::Kind::Config:
+      return tr("not set up");
+    case Failure::Kind::Vpn:
+      return tr("VPN is down");
+    case Failure::Kind::Network:
+      return tr("unreachable");
+    case Failure::Kind::Link:
+      return tr("connection lost");
+    case Failure::Kind::Auth:
+      return tr("key refused");
+    case Failure::Kind::HostKey:
+      return tr("host key unknown");
+    case Failure::Kind::LoginRequired:
+      return tr("sign-in needed");
+    case Failure::Kind::SchedulerMissing:
+      return tr("{} not found", report.terms.name);
+    case Failure::Kind::Controller:
+      return tr("{} is not answering", report.terms.name);
+    case Failure::Kind::Denied:
+      return tr("access denied");
+    case Failure::Kind::Cache:
+      return tr("cache not writable");
+    case Failure::Kind::Busy:
+      return tr("refreshing");
+    default:
+      return tr("error");
+  }
+}
+
+Failure translated_failure(const Translator& tr, const Report& report) {
+  Failure failure = report.failure;
+  if (!failure || tr.language() == Language::English) return failure;
+  // The message may quote ssh or the scheduler, so it stays, after a headline.
+  failure.message = tr("{}: {}", failure_headline(tr, report), failure.message);
+  if (!failure.remedy_is_specific) {
+    failure.remedy = usual_remedy(tr, failure.kind, report.terms).value_or(failure.remedy);
+  }
+  return failure;
+}
+
+std::vector<std::string> summary_warnings(const Summary& summary, const SchedulerTerms& terms) {
+  std::vector<std::string> warnings;
+  if (summary.nodes_of_unknown_use > 0) {
+    warnings.push_back(
+        fmt::format("{} does not say how many GPUs are in use on {}; they count as used",
+                    terms.name, format_count(summary.nodes_of_unknown_use, "busy node")));
+  }
+
+  for (const MissingPartition& missing : summary.missing_partitions) {
+    if (missing.cause == MissingPartition::Cause::HasNoGpus) {
+      warnings.push_back(
+          fmt::format("Partition {} has no GPUs; GPU_ONLY=0 shows it", missing.name));
+    } else {
+      warnings.push_back(
+          fmt::format("PARTITIONS names \"{}\", which the cluster does not show", missing.name));
+    }
+  }
+
+  std::vector<std::string> doubtful;
+  for (const PartitionSummary& partition : summary.partitions) {
+    if (!partition.access_known) {
+      doubtful.push_back(partition.name);
+    }
+  }
+  if (!doubtful.empty()) {
+    warnings.push_back("Your accounts and QOS are unknown, so you may not be allowed in: " +
+                       join(doubtful, ", "));
+  }
+  return warnings;
+}
+
+std::string moment_text(sys_seconds time, const Snapshot& snapshot) {
+  const auto day_of = [&](sys_seconds moment) {
+    return std::chrono::floor<days>(local_time_since_epoch(snapshot.to_local_clock(moment)));
+  };
+  const bool is_today = day_of(time) == day_of(snapshot.now);
+  return format_local(snapshot.to_local_clock(time), is_today ? "%H:%M" : "%m-%d %H:%M");
+}
+
+}  // namespace cs::views

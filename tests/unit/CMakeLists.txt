@@ -1,0 +1,26 @@
+find_package(Catch2 REQUIRED)
+
+add_executable(unit-tests
+  main.cpp
+  captures_test.cpp
+  catalogue_test.cpp
+  config_test.cpp
+  history_test.cpp
+  mining_test.cpp
+  model_test.cpp
+  os_test.cpp
+  refresh_test.cpp
+  slurm_test.cpp
+  text_test.cpp
+  support/simulation.cpp
+)
+target_link_libraries(unit-tests PRIVATE mining refresh server slurm Catch2::Catch2)
+# Tests may also reach the headers that a layer keeps to itself.
+target_include_directories(unit-tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(unit-tests PRIVATE PROJECT_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_options(unit-tests PRIVATE -O0)
+set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+list(APPEND CMAKE_MODULE_PATH ${Catch2_DIR})
+include(Catch)
+catch_discover_tests(unit-tests)
