@@ -74,8 +74,8 @@ std::string_view reason_at_start_of(std::string_view rest) {
 }
 
 // Reads up to the first free text, in which anything may look like a key. Returns whether there was
-// such text.
-bool read_node_line(std::string_view line, NodeText& node) {
+// such text. It is flattened because GCC otherwise makes a call of each comparison of a key.
+[[gnu::flatten]] bool read_node_line(std::string_view line, NodeText& node) {
   while (!line.empty()) {
     take_while(line, is_space);
     const std::string_view key = take_while(line, [](char c) { return c != '=' && c != ' '; });

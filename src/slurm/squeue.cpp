@@ -186,8 +186,10 @@ void add_to_partitions(Snapshot& snapshot, std::string_view partitions, std::str
   }
 }
 
-// Takes the rows that start with `head`, which is "PARTITIONS|STATE|".
-TaskCounts take_run_of_rows(std::string_view& text, std::string_view head, std::string_view user) {
+// Takes the rows that start with `head`, which is "PARTITIONS|STATE|". It is flattened because
+// it runs for every job of the cluster.
+[[gnu::flatten]] TaskCounts take_run_of_rows(std::string_view& text, std::string_view head,
+                                             std::string_view user) {
   TaskCounts tasks;
   while (consume_prefix(text, head)) {
     const std::string_view rest = take_line(text);
