@@ -92,7 +92,7 @@ it('turns stale when its command has stopped running', async (t) => {
 });
 
 it('is not stale between two refreshes of a long interval', async (t) => {
-  const { poll, page, card } = await open(t, { FLAGS: '--demo', REFRESH_INTERVAL: '600' });
+  const { poll, page, card } = await open(t, { MOCK_DIR: `${root}/mock`, CLUSTER_STATUS_REFRESH_INTERVAL: '600' });
   await poll();
   const start = Date.now();
   const wait = (seconds) => page.evaluate((later) => void (Date.now = () => later), start + seconds * 1000);
