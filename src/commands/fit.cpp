@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -7,12 +8,13 @@
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
-#include "cluster_status/model/cluster_fit.h"
+#include "cluster_status/model/gpu_model.h"
 #include "cluster_status/model/terms.h"
 #include "cluster_status/os/clock.h"
 #include "cluster_status/os/terminal.h"
 #include "cluster_status/refresh/clusters.h"
 #include "cluster_status/refresh/fit_search.h"
+#include "cluster_status/scheduler/cluster_fit.h"
 #include "cluster_status/scheduler/read_request.h"
 #include "cluster_status/scheduler/registry.h"
 #include "cluster_status/scheduler/scheduler.h"
@@ -20,6 +22,7 @@
 #include "cluster_status/text/errors.h"
 #include "cluster_status/text/json.h"
 #include "cluster_status/text/time.h"
+#include "cluster_status/text/unicode.h"
 #include "cluster_status/views/fit_answer.h"
 #include "command.h"
 #include "output.h"
@@ -27,21 +30,28 @@
 namespace cs::commands {
 namespace {
 
+using scheduler::ClusterFit;
+
 constexpr std::string_view kFitHelp =
     R"(A request is COUNT or TYPE:COUNT, {0}'s flags, a job script, or a mix:
   cluster-status fit 4                  four GPUs on one node
-  cluster-status fit a100:4 -t 2:00:00  with flags: {1}, ...
+  cluster-status fit 4xa100 -t 2h       with flags: {1}, ...
+  cluster-status fit 2 --vram 40G       two of any card with that much memory
   cluster-status fit job.sh             what its directives ask for
   cluster-status fit 8 --wait && {0} job.sh
 
-Exits 0 if it fits, 1 if not, 3 if the cluster cannot be read. It never submits.
+Where it does not start now, fit says when it might, and what would start sooner.
+Exits 0 if it starts now, 1 if not, 3 if the cluster cannot be read. It never submits.
 )";
 
 struct FitFlags {
   refresh::ClusterChoice choice;
   bool json = false;
   bool wait = false;
+  bool interactive = false;
+  bool verify = false;
   std::string timeout;
+  std::optional<std::string> vram;
 };
 
 seconds patience_of(const FitFlags& flags) {
@@ -54,34 +64,49 @@ seconds patience_of(const FitFlags& flags) {
   return std::min(*patience, kEndlessWait);
 }
 
+scheduler::Submission submission_of(const scheduler::Scheduler& dialect, const FitFlags& flags,
+                                    const std::vector<std::string>& words) {
+  scheduler::Submission submission{.interactive = flags.interactive};
+  if (flags.vram) {
+    submission.vram = parse_vram(*flags.vram);
+    if (!submission.vram) {
+      throw UsageError(
+          fmt::format("--vram needs a size such as 40G, not \"{}\"", excerpt(*flags.vram)));
+    }
+  }
+  scheduler::read_submission(dialect, words, submission);
+  return submission;
+}
+
 ExitCode run_fit(const FitFlags& flags, const std::vector<std::string>& words) {
   const scheduler::Scheduler& dialect = scheduler::default_scheduler();
-  const scheduler::Submission submission = scheduler::read_submission(dialect, words);
+  const scheduler::Submission submission = submission_of(dialect, flags, words);
   const sys_milliseconds deadline = os::now_precise() + patience_of(flags);
   const refresh::ChosenClusters clusters = refresh::choose_clusters(flags.choice);
-  warn_all(submission.warnings);
 
-  refresh::FitSearch search(clusters, submission.request, flags.choice.refresh);
+  refresh::FitSearch search(clusters, submission, flags.choice.refresh);
   const std::vector<ClusterFit>& answers = search.answers();
-  if (flags.wait) {
-    if (!fits_anywhere(answers) && os::errors_go_to_terminal()) {
-      os::print_error(views::fit_text(answers, submission, dialect) + "Waiting...\n");
+  warn_all(views::submission_warnings(answers));
+  if (flags.wait && search.is_worth_waiting()) {
+    if (os::errors_go_to_terminal()) {
+      os::print_error(views::fit_text(answers, dialect) + "Waiting...\n");
     }
     if (!search.wait_until(deadline)) return ExitCode::No;
-  } else {
-    search.add_times_of_room();
+  }
+  if (flags.verify) {
+    search.verify();
   }
 
   for (const ClusterFit& answer : answers) {
     tell_troubles(answer.report, clusters.has_several());
   }
   if (flags.json) {
-    os::print(to_json_line(views::fit_json(answers, submission, dialect)));
-  } else if (any_is_readable(answers)) {
-    os::print(views::fit_text(answers, submission, dialect));
+    os::print(to_json_line(views::fit_json(answers, dialect)));
+  } else if (scheduler::any_is_readable(answers)) {
+    os::print(views::fit_text(answers, dialect));
   }
-  if (fits_anywhere(answers)) return ExitCode::Success;
-  return any_is_readable(answers) ? ExitCode::No : ExitCode::ClusterUnreadable;
+  if (scheduler::fits_anywhere(answers)) return ExitCode::Success;
+  return scheduler::any_is_readable(answers) ? ExitCode::No : ExitCode::ClusterUnreadable;
 }
 
 }  // namespace
@@ -89,10 +114,17 @@ ExitCode run_fit(const FitFlags& flags, const std::vector<std::string>& words) {
 void add_fit(CLI::App& program, Outcome& outcome) {
   const auto flags = std::make_shared<FitFlags>();
   const SchedulerTerms& terms = scheduler::default_scheduler().terms();
-  CLI::App* command = program.add_subcommand("fit", "Where can this job start now?");
+  CLI::App* command = program.add_subcommand("fit", "Where can this job start, and when?");
   command->footer(fmt::format(kFitHelp, terms.submit, terms.usual_flags));
   command->add_flag("--json", flags->json, "Print JSON");
-  command->add_flag("--wait", flags->wait, "Return once it fits");
+  command
+      ->add_option("--vram", flags->vram, "Take any card with at least this much memory, as in 40G")
+      ->type_name("SIZE");
+  command->add_flag("--interactive", flags->interactive,
+                    "Print a line that opens a shell on the node");
+  command->add_flag("--verify", flags->verify,
+                    "Ask the scheduler once whether it accepts the first line, without submitting");
+  command->add_flag("--wait", flags->wait, "Return once it fits, or at once if it never can");
   command
       ->add_option("--timeout", flags->timeout,
                    "With --wait: give up after this long, as in 90, 15m or 2:00:00")

@@ -84,6 +84,10 @@ constexpr auto kSettings = std::to_array<Setting>({
      .field = &Settings::gpu_models,
      .help = "labels by partition, as in gpu=A100 80GB;old=V100",
      .from_script = true},
+    {.key = "GPU_VRAM",
+     .field = &Settings::gpu_vram,
+     .help = "memory of cards by type, feature or partition, where nothing tells it, as in "
+             "a100=80G;old=16G"},
     {.key = "UI_LANG",
      .field = &Settings::ui_lang,
      .default_value = "auto",

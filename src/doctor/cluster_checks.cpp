@@ -12,6 +12,7 @@
 #include "cluster_status/model/job.h"
 #include "cluster_status/model/node.h"
 #include "cluster_status/model/resources.h"
+#include "cluster_status/model/rules.h"
 #include "cluster_status/model/snapshot.h"
 #include "cluster_status/model/summary.h"
 #include "cluster_status/model/terms.h"
@@ -83,9 +84,10 @@ Check describe_ssh(const Settings& settings, const Report& report) {
 
 Check describe_scheduler(const Report& report) {
   const Snapshot& snapshot = *report.snapshot;
-  return {.name = std::string(report.terms.name),
-          .detail = fmt::format("{} nodes in {} partitions", snapshot.nodes.size(),
-                                snapshot.partitions.size())};
+  return {
+      .name = std::string(report.terms.name),
+      .detail = fmt::format("{} nodes in {} partitions", snapshot.nodes.size(),
+                            std::ranges::count(snapshot.partitions, false, &Partition::hidden))};
 }
 
 Check check_gpu_counts(const Report& report) {

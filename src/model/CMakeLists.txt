@@ -2,21 +2,35 @@ add_layer(model
   USES text
   SOURCES
     access.cpp
+    alternatives.cpp
+    array_tasks.cpp
     availability.cpp
     changes.cpp
+    cluster_search.cpp
     failure.cpp
     fit.cpp
     fit_hints.cpp
     fit_later.cpp
+    fit_option.cpp
+    gpu_model.cpp
     gpu_spelling.cpp
+    identify_gpus.cpp
     job.cpp
     job_rows.cpp
     job_shape.cpp
+    limit_check.cpp
     node.cpp
+    node_changes.cpp
+    oversized_jobs.cpp
     own_use.cpp
     partition_search.cpp
     placement.cpp
+    preemption.cpp
+    priority.cpp
+    queue.cpp
+    queue_position.cpp
     request.cpp
     summary.cpp
     vpn.cpp
+    way.cpp
 )

@@ -107,15 +107,23 @@ bool lets_in(const std::vector<std::string>& list, const std::vector<std::string
                               [&](const std::string& name) { return contains(list, "-" + name); });
 }
 
+bool is_of_a_group(const Limit& limit) {
+  return !is_one_of(limit.holder.kind,
+                    {LimitHolder::Kind::UserInQos, LimitHolder::Kind::AccountInQos});
+}
+
 // Adds those of `level` that no limit from a higher level overrides.
 void add_limits(std::vector<const Limit*>& in_force, const std::vector<Limit>& level,
                 const std::string& account) {
   const std::vector<const Limit*> higher = in_force;
   for (const Limit& limit : level) {
-    if (limit.scope == Limit::Scope::PerAccount && !contains(limit.accounts, account)) continue;
+    const bool is_for_one_account = limit.holder.kind == LimitHolder::Kind::AccountInQos;
+    if (is_for_one_account && !contains(limit.accounts, account)) continue;
     const bool overridden = std::ranges::any_of(higher, [&](const Limit* other) {
       return other->scope == limit.scope && other->measure == limit.measure &&
-             other->resource == limit.resource;
+             other->resource == limit.resource &&
+             (limit.scope != Limit::Scope::RunMinutes ||
+              is_of_a_group(*other) == is_of_a_group(limit));
     });
     if (!overridden) {
       in_force.push_back(&limit);
@@ -146,7 +154,10 @@ Admission admit(const Snapshot& snapshot, const Partition& partition, std::strin
                                         : refused(Refusal::Kind::NoSuchAccount, account);
   for (const Association* association : associations_for(snapshot, partition)) {
     if (!account.empty() && association->account != account) continue;
-    if (permits(partition.account_access, association->known_as)) {
+    const std::vector<std::string> names = snapshot.site.nested_accounts
+                                               ? association->lineage
+                                               : std::vector<std::string>{association->account};
+    if (permits(partition.account_access, names)) {
       add_choices(admission, snapshot, partition, *association, account, qos);
     } else {
       admission.refusal = {.kind = Refusal::Kind::ClosedToAccount, .name = association->account};
@@ -161,9 +172,11 @@ bool may_use_reservation(const Snapshot& snapshot, const Reservation& reservatio
       reservation.users.empty() && reservation.groups.empty() && reservation.accounts.empty();
   const bool account_unknown = !reservation.accounts.empty() && choice.account.empty();
   if (names_nobody || account_unknown) return false;
+  const std::vector<std::string> accounts = choice.association == nullptr
+                                                ? std::vector<std::string>{choice.account}
+                                                : choice.association->lineage;
   return lets_in(reservation.users, {snapshot.user}) &&
-         lets_in(reservation.groups, snapshot.groups) &&
-         lets_in(reservation.accounts, {choice.account});
+         lets_in(reservation.groups, snapshot.groups) && lets_in(reservation.accounts, accounts);
 }
 
 std::vector<const Limit*> limits_for(const Snapshot& snapshot, const Partition& partition,

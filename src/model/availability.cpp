@@ -4,6 +4,7 @@
 #include <numeric>
 #include <string>
 
+#include "cluster_status/model/queue.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
 
@@ -27,15 +28,15 @@ bool is_held_exclusively(const Snapshot& snapshot, const Node& node, const Parti
 }
 
 // Takes reserved cores out of the room. Returns whether reservations keep the job off the node.
-bool apply_reservations(Room& room, const Snapshot& snapshot, const Node& node, sys_seconds until,
-                        const Reservation* own) {
+bool apply_reservations(Room& room, const Snapshot& snapshot, const Node& node, sys_seconds from,
+                        sys_seconds until, const Reservation* own) {
   bool reserved_for_others = false;
   bool inside_own = false;
   bool any_is_active = false;
   for (const size_t index : node.reservations) {
     const Reservation& reservation = snapshot.reservations[index];
     any_is_active = any_is_active || reservation.is_active_at(snapshot.now);
-    if (reservation.start > until || reservation.end <= snapshot.now) continue;
+    if (reservation.start > until || reservation.end <= from) continue;
 
     const int64_t* cores = find_value(reservation.cores, node.name);
     if (&reservation == own) {
@@ -45,10 +46,14 @@ bool apply_reservations(Room& room, const Snapshot& snapshot, const Node& node, 
         room.cpus =
             std::clamp<int64_t>(*cores * node.threads_per_core - node.cpu_used, 0, room.cpus);
       }
+      if (reservation.gpus_per_node > 0) {
+        room.reserved_gpus += std::max<int64_t>(0, node.gpu_total() - reservation.gpus_per_node);
+      }
     } else if (cores == nullptr) {
       reserved_for_others = true;
     } else if (own == nullptr) {
       room.reserved_cpus += *cores * node.threads_per_core;
+      room.reserved_gpus += reservation.gpus_per_node;
     }
   }
   room.reserved_cpus = std::min(room.reserved_cpus, room.cpus);
@@ -56,6 +61,54 @@ bool apply_reservations(Room& room, const Snapshot& snapshot, const Node& node, 
 
   const bool in_hidden_reservation = node.reserved && !any_is_active;
   return reserved_for_others || in_hidden_reservation || (own != nullptr && !inside_own);
+}
+
+// What the jobs of one partition hold of a node's CPUs. A shared CPU counts once for each job.
+struct CpuHolders {
+  int64_t own = 0;
+  int64_t others = 0;
+};
+
+CpuHolders cpu_holders_on(const Snapshot& snapshot, const Node& node, const Partition& partition) {
+  const Queue& queue = snapshot.queue;
+  if (!queue.running_known) {
+    const bool jobs_are_counted = snapshot.queue_known && !snapshot.site.hides_jobs;
+    if (jobs_are_counted && partition.running == 0) return {.others = node.cpu_used};
+    const int64_t most_jobs = jobs_are_counted ? partition.running : partition.jobs_per_cpu;
+    return {.own = node.cpu_used * std::min(most_jobs, partition.jobs_per_cpu)};
+  }
+
+  CpuHolders holders;
+  for (const size_t index : node.running) {
+    const RunningJob& job = queue.running[index];
+    const bool is_own =
+        contains(queue.origins[job.origin].partitions, snapshot.index_of(partition));
+    (is_own ? holders.own : holders.others) += job.cpus / job.nodes;
+  }
+  // Jobs that are newer than the queue may be its own.
+  holders.own = std::max(holders.own, node.cpu_used - holders.others);
+  return holders;
+}
+
+int64_t free_cpus_on(const Snapshot& snapshot, const Node& node, const Partition& partition) {
+  int64_t cpus = node.cpu_usable - node.cpu_used;
+  if (partition.jobs_per_cpu == 1 && !partition.max_cpus_per_node &&
+      !partition.max_cpus_per_socket) {
+    return std::max<int64_t>(0, cpus);
+  }
+
+  const CpuHolders holders = cpu_holders_on(snapshot, node, partition);
+  if (partition.jobs_per_cpu > 1) {
+    const int64_t shared = node.cpu_usable - holders.others;
+    cpus = std::max(cpus, std::min(shared, shared * partition.jobs_per_cpu - holders.own));
+  }
+  if (partition.max_cpus_per_node) {
+    cpus = std::min(cpus, *partition.max_cpus_per_node - holders.own);
+  }
+  if (partition.max_cpus_per_socket) {
+    cpus = std::min(cpus, *partition.max_cpus_per_socket * node.sockets - holders.own);
+  }
+  return std::max<int64_t>(0, cpus);
 }
 
 // How many of the idle cards a job can have with that many CPUs.
@@ -103,18 +156,13 @@ Availability& Availability::operator+=(const Availability& other) {
 }
 
 Room room_on(const Snapshot& snapshot, const Node& node, const Partition& partition,
-             sys_seconds until, const Reservation* reservation) {
+             sys_seconds from, sys_seconds until, const Reservation* reservation) {
   Room room;
-  room.cpus = std::max<int64_t>(0, node.cpu_usable - node.cpu_used);
+  room.cpus = free_cpus_on(snapshot, node, partition);
   room.full_memory = std::max<int64_t>(0, node.mem_total - node.mem_set_aside);
   room.memory = std::max<int64_t>(0, room.full_memory - node.mem_allocated);
 
-  const bool reserved = apply_reservations(room, snapshot, node, until, reservation);
-  if (partition.max_cpus_per_node) {
-    room.cpus = std::clamp<int64_t>(*partition.max_cpus_per_node - node.cpu_used, 0, room.cpus);
-  }
-
-  if (reserved) {
+  if (apply_reservations(room, snapshot, node, from, until, reservation)) {
     room.block = BlockCause::Reserved;
   } else if (is_held_exclusively(snapshot, node, partition)) {
     room.block = BlockCause::Exclusive;
@@ -163,7 +211,8 @@ Availability availability_on(const Snapshot& snapshot, const Node& node, const P
   if (!user_is_admitted || partition.needs_reservation) {
     idle.limit_to(0, BlockCause::NotAllowed);
   }
-  const Room room = room_on(snapshot, node, partition, snapshot.now);
+  const Room room = room_on(snapshot, node, partition, snapshot.now, snapshot.now);
+  idle.limit_to(std::max<int64_t>(0, idle.available - room.reserved_gpus), BlockCause::Reserved);
   if (room.block) {
     idle.limit_to(0, *room.block);
   }
@@ -179,9 +228,7 @@ Availability availability_on(const Snapshot& snapshot, const Node& node, const P
   }
   idle.limit_to(cards_within_memory(snapshot.site, node, defaults, room.memory, idle.available),
                 BlockCause::NoMemory);
-  if (node.planned) {
-    idle.limit_to(0, BlockCause::Planned);
-  }
+
   return idle;
 }
 

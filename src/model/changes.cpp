@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "cluster_status/model/policy.h"
 #include "cluster_status/model/rules.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
@@ -175,7 +176,7 @@ class JobTracker {
     if (job.state != JobState::Pending && job.state != JobState::Suspended) return;
 
     const Partition* partition = find_by_name(snapshot_.partitions, before(job.partition, ','));
-    if (partition != nullptr && partition->preemptible) {
+    if (partition != nullptr && partition->preemption != PreemptionMode::Never) {
       events_.push_back({.kind = Event::Kind::Preempted, .job = job});
     } else if (job.state == JobState::Pending) {
       events_.push_back({.kind = Event::Kind::Requeued, .job = job});

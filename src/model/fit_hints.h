@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
+
 #include "cluster_status/model/fit.h"
 #include "cluster_status/model/request.h"
 #include "partition_search.h"
@@ -7,6 +10,11 @@
 namespace cs {
 
 /// For a request that does not fit: the nearest ones that do.
-FitHints find_hints(const PartitionSearch& search, const Request& request);
+FitHints find_hints(PartitionSearch& search, const Request& request);
+
+/// How many cards it asks for: on each node where it says so, and else in all.
+int64_t gpus_asked(const Request& request);
+/// The request with `gpus_asked` lowered. Nothing where its other flags do not allow that number.
+std::optional<Request> with_gpus(Request request, int64_t count);
 
 }  // namespace cs

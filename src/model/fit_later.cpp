@@ -1,122 +1,216 @@
 #include "fit_later.h"
 
 #include <algorithm>
-#include <cstdint>
-#include <map>
-#include <string>
-#include <string_view>
+#include <optional>
+#include <set>
+#include <utility>
 #include <vector>
 
-#include "cluster_status/model/job.h"
 #include "cluster_status/model/node.h"
-#include "cluster_status/model/resources.h"
+#include "cluster_status/model/refusal.h"
+#include "cluster_status/model/rules.h"
+#include "cluster_status/model/snapshot.h"
 #include "cluster_status/text/collections.h"
-#include "cluster_status/text/lists.h"
-#include "gpu_spelling.h"
+#include "cluster_status/text/time.h"
+#include "fit_option.h"
+#include "limit_check.h"
+#include "node_changes.h"
+#include "placement.h"
+#include "way.h"
 
 namespace cs {
 namespace {
 
-/// A copy of a partition's nodes from which jobs can be taken away.
-class FutureNodes {
- public:
-  explicit FutureNodes(const PartitionSearch& search) : search_(search) {
-    for (const Node* node : search.nodes()) {
-      Node& copy = nodes_.emplace(node->name, *node).first->second;
-      copy.planned = false;
-      copy.completing = false;
-    }
-  }
+/// A moment at which a node may come to have room.
+struct Opening {
+  sys_seconds time;
+  size_t node = 0;
+  /// The running job that reaches its limit then.
+  std::optional<size_t> job;
+};
 
-  void end_all_jobs() {
-    for (auto& [name, node] : nodes_) {
-      make_empty(node);
-    }
+// The nodes as they will be once the passing troubles of this moment are over.
+std::vector<Node> future_nodes(PartitionSearch& search, const Way& way) {
+  const Snapshot& snapshot = way.snapshot;
+  const auto is_under_way = [&](size_t index) {
+    const Reservation& reservation = snapshot.reservations[index];
+    return reservation.maintenance && reservation.is_active_at(snapshot.now);
+  };
+  std::vector<Node> nodes = copies_of(search.nodes_open_to(way));
+  for (Node& node : nodes) {
+    node.completing = false;
+    // The reservation itself keeps jobs off until it ends.
+    node.in_service = node.in_service || std::ranges::any_of(node.reservations, is_under_way);
   }
+  return nodes;
+}
 
-  void end_jobs_due_by(sys_seconds time) {
-    for (const Job& job : search_.snapshot().all_jobs) {
-      if (!holds_resources(job.state) || !job.end || *job.end > time) continue;
-      const std::vector<std::string> names = expand_hosts(job.nodes);
-      for (const std::string& name : names) {
-        if (Node* node = find_value(nodes_, name)) {
-          release_share(*node, job, count_of(names));
-        }
+std::vector<Opening> openings_on(const Snapshot& snapshot, const std::vector<Node>& nodes,
+                                 sys_seconds earliest) {
+  std::vector<Opening> openings;
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    const auto add = [&](sys_seconds time, std::optional<size_t> job) {
+      openings.push_back({.time = std::max(time, earliest), .node = i, .job = job});
+    };
+    add(earliest, std::nullopt);
+    for (const size_t job : nodes[i].running) {
+      if (const auto end = snapshot.queue.running[job].end) {
+        add(*end, job);
       }
     }
-  }
-
-  bool fits(const Request& request) const {
-    NodeList list;
-    for (const auto& [name, node] : nodes_) {
-      list.push_back(&node);
+    for (const size_t plan : nodes[i].plans) {
+      add(snapshot.queue.plans[plan].end, std::nullopt);
     }
-    return PartitionSearch(search_.snapshot(), search_.partition(), list).fits(request);
+    for (const size_t reservation : nodes[i].reservations) {
+      add(snapshot.reservations[reservation].end, std::nullopt);
+    }
+  }
+  std::ranges::sort(openings, {}, &Opening::time);
+  return openings;
+}
+
+/// Walks through time as backfill does, until the job has room and a gap as long as its limit.
+class GapFinder {
+ public:
+  GapFinder(PartitionSearch& search, const Way& way, size_t least_nodes)
+      : way_(way), nodes_(future_nodes(search, way)), least_nodes_(least_nodes) {}
+
+  std::optional<FitOption> first_gap(sys_seconds earliest) {
+    const std::vector<Opening> openings = openings_on(way_.snapshot, nodes_, earliest);
+    for (size_t i = 0; i < openings.size(); ++i) {
+      const Opening& opening = openings[i];
+      pass(opening);
+      const bool is_last = i + 1 == openings.size();
+      const bool moment_is_over = is_last || openings[i + 1].time > opening.time;
+      if (!moment_is_over || !is_worth_a_try(is_last)) continue;
+      if (auto option = try_at(opening.time)) return option;
+    }
+    return std::nullopt;
   }
 
  private:
-  static void release_gpus(Node& node, int64_t count) {
-    for (GpuGroup& group : node.gpu_groups) {
-      const int64_t freed = std::min(count, group.used);
-      count -= freed;
-      group.used -= freed;
-      group.used_at_most = group.used;
+  Placement place(const NodeList& nodes, sys_seconds time) const {
+    return place_on_nodes(way_, nodes, {.start = time, .heeds_planned_flag = false});
+  }
+
+  void pass(const Opening& opening) {
+    Node& node = nodes_[opening.node];
+    if (opening.job) {
+      release_job(node, way_.snapshot.queue, *opening.job);
+    }
+    if (!place({&node}, opening.time).usable.empty()) {
+      usable_.insert(&node);
+      ++gains_;
     }
   }
 
-  static void make_empty(Node& node) {
-    release_gpus(node, node.gpu_used());
-    node.cpu_used = 0;
-    node.mem_allocated = 0;
-    node.busy = false;
-    node.owner.clear();
-    node.label.clear();
+  // A job for hundreds of nodes is tried less and less often, which keeps the search short.
+  bool is_worth_a_try(bool is_last) const {
+    constexpr size_t kCheapTries = 20'000;
+    return usable_.size() >= least_nodes_ && gains_ > (is_last ? 0 : nodes_tried_ / kCheapTries);
   }
 
-  // How a job lies on its nodes is not known, so it is taken to be spread evenly.
-  static void release_share(Node& node, const Job& job, int64_t node_count) {
-    const auto share_of = [&](std::string_view name) {
-      return job.amount(name).value_or(0) / node_count;
-    };
-    if (share_of(resource::kCpu) >= node.cpu_used) {
-      make_empty(node);
-      return;
+  std::optional<FitOption> try_at(sys_seconds time) {
+    gains_ = 0;
+    nodes_tried_ += usable_.size();
+    const Placement placement = place(NodeList(usable_.begin(), usable_.end()), time);
+    if (placement.refusal) {
+      // On some, a plan has come too near meanwhile.
+      usable_ = {placement.usable.begin(), placement.usable.end()};
+      return std::nullopt;
     }
-    node.cpu_used -= share_of(resource::kCpu);
-    node.mem_allocated -= std::min(node.mem_allocated, share_of(resource::kMemory));
-    release_gpus(node, share_of(resource::kGpu));
+    FitOption option = describe_option(way_, placement);
+    option.later = StartEstimate{.time = time};
+    return option;
   }
 
-  const PartitionSearch& search_;
-  std::map<std::string_view, Node> nodes_;
+  const Way& way_;
+  std::vector<Node> nodes_;
+  size_t least_nodes_;
+  /// Those that had room for a part of the job when they were last looked at.
+  std::set<const Node*> usable_;
+  /// How often one had since the last try.
+  size_t gains_ = 0;
+  size_t nodes_tried_ = 0;
 };
+
+// `alone` is its placement on the pristine nodes.
+std::optional<FitOption> estimate_start(PartitionSearch& search, const Way& way,
+                                        const Placement& alone) {
+  const Snapshot& snapshot = way.snapshot;
+  sys_seconds earliest = snapshot.now;
+  for (const Limit* limit : way.limits) {
+    if (!would_break(*limit, way, alone, OtherUse::Present)) continue;
+    const auto relief = time_of_relief(*limit, snapshot, amount_needed(*limit, way, alone));
+    if (!relief) return std::nullopt;
+    earliest = std::max(earliest, *relief);
+  }
+
+  auto option = GapFinder(search, way, alone.grants.size()).first_gap(earliest);
+  // With room at once, it waits for something whose end we cannot see.
+  if (!option || !option->later || option->later->time <= snapshot.now) return std::nullopt;
+
+  // In each of these cases there may be jobs ahead of it that have no plan.
+  option->later->is_earliest = !snapshot.queue.plans_known || earliest > snapshot.now ||
+                               search.terms_now(way).competition != nullptr ||
+                               option->later->time > snapshot.now + snapshot.site.backfill.window;
+  return option;
+}
+
+// Its refusal is set where no wait helps.
+Placement place_alone(PartitionSearch& search, Way way) {
+  if (auto refusal = broken_partition_rule(way)) return {.refusal = std::move(refusal)};
+  way.reservation = nullptr;
+  Placement placement = place_on_nodes(way, search.pristine_nodes(), {.start = way.snapshot.now});
+  if (!placement.refusal) {
+    placement.refusal = broken_limit(way, placement, OtherUse::None);
+  }
+  return placement;
+}
+
+// The two differ only in which of the wanted types they name.
+bool is_other_type(const Way& way, const Way& plainest) {
+  return !plainest.request.gpu_type.empty() && way.choice.account == plainest.choice.account &&
+         way.choice.qos == plainest.choice.qos && way.reservation == plainest.reservation;
+}
+
+// An administrator lifts these in the ordinary course of things.
+bool may_pass(const Refusal& refusal) {
+  using Kind = Refusal::Kind;
+  return is_one_of(refusal.kind,
+                   {Kind::PartitionClosed, Kind::NeedsReservation, Kind::ReservationUnusable});
+}
 
 }  // namespace
 
-bool is_kept_out_by_running_jobs(const PartitionSearch& search, const Request& request) {
-  FutureNodes nodes(search);
-  if (nodes.fits(request)) return false;
-  nodes.end_all_jobs();
-  return nodes.fits(request);
-}
+FitRejection explain_wait(PartitionSearch& search, const Request& request) {
+  const Ways ways = search.ways_for(request);
+  FitRejection rejection{.partition = search.partition().name, .refusal = ways.refusal};
 
-std::optional<sys_seconds> time_of_enough_room(const PartitionSearch& search,
-                                               const Request& request) {
-  std::vector<sys_seconds> ends;
-  for (const Job& job : search.snapshot().all_jobs) {
-    if (job.end && holds_resources(job.state)) {
-      ends.push_back(*job.end);
+  // The estimate is for the plainest way that can ever start, as the user would submit it.
+  const Way* plainest = nullptr;
+  for (const Way& way : ways.list) {
+    if (plainest != nullptr && !is_other_type(way, *plainest)) continue;
+    const Placement alone = place_alone(search, way);
+    if (alone.refusal) {
+      if (&way == &ways.list.front()) {
+        rejection.refusal = *alone.refusal;
+      }
+      continue;
+    }
+    auto option = estimate_start(search, way, alone);
+    const bool is_sooner =
+        option && (!rejection.queued || option->starts_before(*rejection.queued));
+    if (plainest == nullptr || is_sooner) {
+      rejection.refusal = search.try_now(way).placement.refusal.value_or(Refusal());
+      rejection.queued = std::move(option);
+    }
+    if (plainest == nullptr) {
+      plainest = &way;
     }
   }
-  std::ranges::sort(ends);
-
-  const auto first = std::ranges::partition_point(ends, [&](sys_seconds end) {
-    FutureNodes nodes(search);
-    nodes.end_jobs_due_by(end);
-    return !nodes.fits(request);
-  });
-  if (first == ends.end()) return std::nullopt;
-  return *first;
+  rejection.never = plainest == nullptr && !may_pass(rejection.refusal);
+  return rejection;
 }
 
 }  // namespace cs

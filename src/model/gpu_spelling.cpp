@@ -1,29 +1,18 @@
 #include "gpu_spelling.h"
 
 #include <algorithm>
-#include <set>
+#include <cstdint>
+#include <optional>
 #include <string_view>
+#include <tuple>
 #include <utility>
 
+#include "cluster_status/model/gpu_model.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
 
 namespace cs {
 namespace {
-
-// In lower case, with an underscore for each separator and at each end.
-std::string with_uniform_separators(std::string_view name) {
-  std::string text = to_lower(name);
-  std::ranges::replace_if(
-      text, [](char c) { return !is_alpha(c) && !is_digit(c) && c != '.'; }, '_');
-  return "_" + text + "_";
-}
-
-// Whether `part` stands in `name` between separators: a100 is in nvidia_a100-sxm4, but l40 is not
-// in l40s.
-bool has_name_part(std::string_view name, std::string_view part) {
-  return contains(with_uniform_separators(name), with_uniform_separators(part));
-}
 
 // A slice answers only to a name that says which slice, such as 3g.40gb.
 bool answers_to(const GpuGroup& group, std::string_view wanted) {
@@ -36,59 +25,151 @@ bool has_one_model(const Node& node) {
          1;
 }
 
-struct Candidates {
-  std::vector<std::string> whole_types;
-  std::vector<std::string> slice_types;
-  /// A type, and a feature that names the wanted model.
-  std::set<std::pair<std::string, std::string>> by_feature;
+bool has_feature(const Node& node, std::string_view feature) {
+  return contains(split(node.features, ','), feature);
+}
 
-  void add(const Node& node, const GpuGroup& group, std::string_view wanted) {
+struct Candidate {
+  GpuSpelling spelling;
+  bool mig = false;
+  int64_t strength = 0;
+};
+
+class Speller {
+ public:
+  Speller(const Snapshot& snapshot, const Request& request, const NodeList& nodes)
+      : snapshot_(snapshot), request_(request), nodes_(nodes) {}
+
+  std::vector<GpuSpelling> spellings() {
+    for (const Node* node : nodes_) {
+      for (const GpuGroup& group : node->gpu_groups) {
+        add_candidates(*node, group);
+      }
+    }
+    const bool name_is_exact = std::ranges::any_of(candidates_, [&](const Candidate& candidate) {
+      return !candidate.mig && candidate.spelling.type == request_.gpu_type;
+    });
+    if (name_is_exact && !request_.gpu_type.empty()) {
+      std::erase_if(candidates_, [&](const Candidate& candidate) {
+        return candidate.spelling.feature.empty() && candidate.spelling.type != request_.gpu_type;
+      });
+    }
+    std::ranges::stable_sort(candidates_, {}, [](const Candidate& candidate) {
+      return std::tuple(candidate.mig, !candidate.spelling.feature.empty(), -candidate.strength);
+    });
+
+    std::vector<GpuSpelling> list;
+    for (const Candidate& candidate : candidates_) {
+      add_if_large_enough(list, candidate.spelling);
+    }
+    if (request_.gpu_type.empty()) {
+      add_open_type(list);
+    }
+    return list;
+  }
+
+ private:
+  void add_candidate(const GpuGroup& group, const std::string& feature) {
+    const bool is_known = std::ranges::any_of(candidates_, [&](const Candidate& candidate) {
+      return candidate.spelling.type == group.type && candidate.spelling.feature == feature;
+    });
+    if (is_known) return;
+    candidates_.push_back({.spelling = {.type = group.type,
+                                        .feature = feature,
+                                        .whole_cards_only = group.type.empty()},
+                           .mig = group.mig,
+                           .strength = snapshot_.model_of(group).strength});
+  }
+
+  void add_candidates(const Node& node, const GpuGroup& group) {
+    const std::string& wanted = request_.gpu_type;
     if (wanted.empty() || answers_to(group, wanted)) {
       if (!group.type.empty()) {
-        add_unique(group.mig ? slice_types : whole_types, group.type);
+        add_candidate(group, "");
       }
       return;
     }
     if (group.mig || !has_one_model(node)) return;
     for (const std::string& feature : split_list(node.features)) {
       if (has_name_part(feature, wanted)) {
-        by_feature.emplace(group.type, feature);
+        add_candidate(group, feature);
       }
     }
   }
+
+  // The type is left open where any card that the job could then get is as good as asked for.
+  // Otherwise that comes last, or not at all.
+  void add_open_type(std::vector<GpuSpelling>& list) const {
+    std::vector<GpuSpelling> open;
+    add_if_large_enough(open, {});
+    if (open.empty()) return;
+    const bool may_get_a_slice_for_a_card = std::ranges::any_of(nodes_, &Node::has_mig_slices) &&
+                                            std::ranges::any_of(nodes_, &Node::has_whole_cards);
+    const bool is_plain = open.front().excluded_nodes.empty() && !may_get_a_slice_for_a_card;
+    list.insert(is_plain ? list.begin() : list.end(), open.front());
+  }
+
+  // Narrows the spelling to the nodes on which it can give only cards of the wanted size.
+  void add_if_large_enough(std::vector<GpuSpelling>& list, GpuSpelling spelling) const {
+    if (!request_.vram) {
+      list.push_back(std::move(spelling));
+      return;
+    }
+    NodeList large;
+    NodeList small;
+    for (const Node* node : nodes_) {
+      const auto size = smallest_card_on(*node, spelling);
+      if (size) {
+        (size >= request_.vram ? large : small).push_back(node);
+      }
+    }
+    if (large.empty()) return;
+
+    const bool can_take_a_feature = !small.empty() && spelling.feature.empty();
+    if (const std::string feature = can_take_a_feature ? feature_that_separates(large, small) : "";
+        !feature.empty()) {
+      spelling.feature = feature;
+    } else {
+      for (const Node* node : small) {
+        spelling.excluded_nodes.push_back(node->name);
+      }
+    }
+    list.push_back(std::move(spelling));
+  }
+
+  // Nothing where the spelling gives no card there.
+  std::optional<int64_t> smallest_card_on(const Node& node, const GpuSpelling& spelling) const {
+    if (!spelling.feature.empty() && !has_feature(node, spelling.feature)) return std::nullopt;
+    std::optional<int64_t> smallest;
+    for (const GpuGroup& group : node.gpu_groups) {
+      if (!spelling.type.empty() && group.type != spelling.type) continue;
+      const int64_t size = snapshot_.model_of(group).least_vram;
+      smallest = std::min(smallest.value_or(size), size);
+    }
+    return smallest;
+  }
+
+  // One that all of `large` have and none of `small`, or else empty.
+  static std::string feature_that_separates(const NodeList& large, const NodeList& small) {
+    for (const std::string& feature : split_list(large.front()->features)) {
+      const auto has_it = [&](const Node* node) { return has_feature(*node, feature); };
+      if (std::ranges::all_of(large, has_it) && std::ranges::none_of(small, has_it)) return feature;
+    }
+    return "";
+  }
+
+  const Snapshot& snapshot_;
+  const Request& request_;
+  const NodeList& nodes_;
+  std::vector<Candidate> candidates_;
 };
 
 }  // namespace
 
-std::vector<GpuSpelling> gpu_spellings(const Request& request, const NodeList& nodes) {
+std::vector<GpuSpelling> gpu_spellings(const Snapshot& snapshot, const Request& request,
+                                       const NodeList& nodes) {
   if (!request.wants_gpus()) return {GpuSpelling()};
-
-  const std::string& wanted = request.gpu_type;
-  Candidates candidates;
-  for (const Node* node : nodes) {
-    for (const GpuGroup& group : node->gpu_groups) {
-      candidates.add(*node, group, wanted);
-    }
-  }
-  if (contains(candidates.whole_types, wanted)) {
-    candidates.whole_types = {wanted};
-  }
-
-  std::vector<GpuSpelling> spellings;
-  for (const std::string& type : candidates.whole_types) {
-    spellings.push_back({.type = type});
-  }
-  for (const auto& [type, feature] : candidates.by_feature) {
-    spellings.push_back({.type = type, .feature = feature, .whole_cards_only = type.empty()});
-  }
-  for (const std::string& type : candidates.slice_types) {
-    spellings.push_back({.type = type});
-  }
-  // Leaving the type open comes last, since it may give the job any card or slice.
-  if (wanted.empty()) {
-    spellings.emplace_back();
-  }
-  return spellings;
+  return Speller(snapshot, request, nodes).spellings();
 }
 
 }  // namespace cs

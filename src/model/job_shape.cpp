@@ -15,6 +15,11 @@ int64_t capped_product(int64_t a, int64_t b) {
 JobShape::JobShape(const Snapshot& snapshot, const Partition& partition, const Request& request)
     : site_(snapshot.site),
       whole_nodes_(request.whole_nodes || partition.whole_nodes || site_.whole_nodes),
+      one_task_per_core_(request.tasks_per_core ? request.tasks_per_core == 1
+                                                : site_.one_task_per_core),
+      one_thread_per_core_(request.one_thread_per_core),
+      least_cpus_(request.min_cpus_per_node.value_or(0)),
+      tasks_per_gpu_(request.tasks_per_gpu),
       cpus_per_task_(request.cpus_per_task.value_or(1)),
       cpus_per_gpu_(request.cpus_per_gpu),
       mem_(request.mem),
@@ -57,21 +62,31 @@ int64_t JobShape::gpus_on(const NodeShare& share) const {
 }
 
 int64_t JobShape::cpus_on(const NodeShare& share) const {
-  const int64_t for_tasks = capped_product(share.tasks, cpus_per_task_);
+  const int64_t threads = share.node->threads_per_core;
+  const int64_t tasks = tasks_per_gpu_ ? capped_product(share.gpus, *tasks_per_gpu_) : share.tasks;
+  const bool rounds_each_task = one_task_per_core_ && !one_thread_per_core_;
+  const int64_t per_task =
+      rounds_each_task ? divide_rounding_up(cpus_per_task_, threads) * threads : cpus_per_task_;
   const int64_t for_gpus = capped_product(share.gpus, cpus_per_gpu_.value_or(0));
-  int64_t cpus = std::max(for_tasks, for_gpus);
+  int64_t cpus = std::max({capped_product(tasks, per_task), for_gpus, least_cpus_});
+  if (one_thread_per_core_) {
+    cpus = capped_product(cpus, threads);
+  }
   if (mem_ && max_mem_per_cpu_) {
     cpus = std::max(cpus, divide_rounding_up(*mem_, *max_mem_per_cpu_));
   }
   if (whole_nodes_) return std::max(cpus, share.node->cpu_usable);
 
-  const int64_t unit = site_.whole_cores ? share.node->threads_per_core : 1;
+  const int64_t unit = site_.whole_cores ? threads : 1;
   return divide_rounding_up(cpus, unit) * unit;
 }
 
 int64_t JobShape::memory_on(const NodeShare& share) const {
   if (mem_per_gpu_) return capped_product(*mem_per_gpu_, gpus_on(share));
-  if (mem_per_cpu_) return capped_product(*mem_per_cpu_, cpus_on(share));
+  if (mem_per_cpu_) {
+    const int64_t threads = one_thread_per_core_ ? share.node->threads_per_core : 1;
+    return capped_product(*mem_per_cpu_, cpus_on(share) / threads);
+  }
   if (mem_ == kWholeNode) return share.room.full_memory;
   return mem_.value_or(0);
 }

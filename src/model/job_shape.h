@@ -42,6 +42,10 @@ class JobShape {
 
   const Site& site_;
   bool whole_nodes_;
+  bool one_task_per_core_;
+  bool one_thread_per_core_;
+  int64_t least_cpus_;
+  std::optional<int64_t> tasks_per_gpu_;
   int64_t cpus_per_task_;
   std::optional<int64_t> cpus_per_gpu_;
   std::optional<int64_t> mem_;

@@ -6,6 +6,8 @@ namespace cs {
 
 bool Node::has_mig_slices() const { return std::ranges::any_of(gpu_groups, &GpuGroup::mig); }
 
+bool Node::has_whole_cards() const { return !std::ranges::all_of(gpu_groups, &GpuGroup::mig); }
+
 int64_t Node::gpu_total() const {
   int64_t total = 0;
   for (const GpuGroup& group : gpu_groups) {

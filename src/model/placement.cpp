@@ -1,14 +1,15 @@
 #include "placement.h"
 
 #include <algorithm>
-#include <chrono>
 #include <functional>
 #include <string_view>
 #include <tuple>
 #include <utility>
 
 #include "cluster_status/model/availability.h"
-#include "cluster_status/model/node.h"
+#include "cluster_status/model/request.h"
+#include "cluster_status/model/rules.h"
+#include "cluster_status/model/snapshot.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/numbers.h"
 #include "cluster_status/text/strings.h"
@@ -18,18 +19,25 @@ namespace cs {
 namespace {
 
 constexpr int64_t kNoMaximum = 1'000'000;
-// How long a job without a time limit is taken to run.
-constexpr seconds kEndless = days(365);
 
 bool has_extra_resource(const Node& node, std::string_view name, int64_t amount) {
   const ExtraResource* extra = find_by_name(node.extras, name);
   if (extra == nullptr) return false;
-  if (!extra->shares_gpu) return amount <= extra->total - extra->used;
+  if (amount > extra->total - extra->used) return false;
+  if (!extra->shares_gpu) return true;
   // How the shares in use lie on the cards is not always told, so only an idle card counts.
   return node.gpu_used() < node.gpu_total() && amount <= extra->total / node.gpu_total();
 }
 
+std::optional<int64_t> tasks_per_node_of(const Request& request) {
+  if (request.tasks_per_node || !request.gpus_per_node || !request.gpus_per_task) {
+    return request.tasks_per_node;
+  }
+  return std::max<int64_t>(1, *request.gpus_per_node / *request.gpus_per_task);
+}
+
 std::optional<int64_t> task_count_of(const Request& request) {
+  if (request.tasks_per_gpu) return std::nullopt;
   if (!request.tasks && request.gpus && request.gpus_per_task) {
     return *request.gpus / *request.gpus_per_task;
   }
@@ -46,13 +54,16 @@ int64_t sum_over(const std::vector<NodeShare>& shares, int64_t NodeShare::*field
 
 class Placer {
  public:
-  Placer(const Snapshot& snapshot, const Partition& partition, const SettledRequest& settled)
-      : snapshot_(snapshot),
-        partition_(partition),
-        settled_(settled),
-        request_(settled.request),
-        shape_(snapshot, partition, request_),
-        tasks_(task_count_of(request_)) {}
+  Placer(const Way& way, const PlacementTerms& terms)
+      : way_(way),
+        terms_(terms),
+        snapshot_(way.snapshot),
+        partition_(way.partition),
+        request_(way.request),
+        shape_(snapshot_, partition_, request_),
+        tasks_(task_count_of(request_)),
+        tasks_per_node_(tasks_per_node_of(request_)),
+        allowed_(allowed_node_count()) {}
 
   Placement place(const NodeList& nodes) const {
     Refusal no_room{.kind = Refusal::Kind::NoRoom};
@@ -68,12 +79,15 @@ class Placer {
     std::ranges::stable_sort(usable, std::greater<>(),
                              [&](const NodeShare& share) { return rank_of(share); });
 
+    Placement placement{.free_gpus = sum_over(usable, &NodeShare::idle_gpus)};
+    for (const NodeShare& share : usable) {
+      placement.usable.push_back(share.node);
+    }
     const std::vector<NodeShare> chosen = choose_nodes(usable);
     if (chosen.empty()) {
       no_room.amount = count_of(usable);
-      return {.refusal = std::move(no_room)};
+      placement.refusal = std::move(no_room);
     }
-    Placement placement{.free_gpus = sum_over(usable, &NodeShare::idle_gpus)};
     for (const NodeShare& share : chosen) {
       add_share(placement, share);
     }
@@ -88,15 +102,21 @@ class Placer {
     int64_t most = 1;
   };
 
+  sys_seconds end() const { return terms_.start + way_.duration(); }
+
+  int64_t gpus_for_tasks(int64_t tasks) const {
+    return capped_product(tasks, request_.gpus_per_task.value_or(0));
+  }
+
   bool is_wanted(const GpuGroup& group) const {
     return request_.gpu_type.empty() || group.type == request_.gpu_type;
   }
 
   // The least that the job takes on any node that it uses.
   NodeShare smallest_share(const Node& node) const {
-    const sys_seconds until = snapshot_.now + settled_.time_limit.value_or(kEndless);
-    NodeShare share{.node = &node,
-                    .room = room_on(snapshot_, node, partition_, until, settled_.reservation)};
+    NodeShare share{
+        .node = &node,
+        .room = room_on(snapshot_, node, partition_, terms_.start, end(), way_.reservation)};
     for (const GpuGroup& group : node.gpu_groups) {
       if (request_.gpu_type.empty()) {
         share.idle_gpus += group.idle();
@@ -104,10 +124,16 @@ class Placer {
         share.idle_gpus += group.total - group.used_at_most;
       }
     }
-    share.tasks = tasks_ ? 1 : request_.tasks_per_node.value_or(1);
-    const int64_t per_node = request_.gpus_per_node.value_or(request_.gpus ? 1 : 0);
-    share.gpus =
-        std::max(per_node, capped_product(share.tasks, request_.gpus_per_task.value_or(0)));
+    share.idle_gpus = std::max<int64_t>(0, share.idle_gpus - share.room.reserved_gpus);
+    const bool takes_all = allowed_.most == 1;
+    share.tasks = tasks_per_node_.value_or(1);
+    if (tasks_) {
+      share.tasks = takes_all ? std::min(*tasks_, tasks_per_node_.value_or(*tasks_)) : 1;
+    }
+    const int64_t least_gpus =
+        takes_all ? request_.gpus.value_or(0) : std::min<int64_t>(1, request_.gpus.value_or(0));
+    const int64_t per_node = request_.gpus_per_node.value_or(least_gpus);
+    share.gpus = std::max(per_node, gpus_for_tasks(share.tasks));
     return share;
   }
 
@@ -118,19 +144,21 @@ class Placer {
 
   std::optional<NodeObstacle> obstacle_to(const NodeShare& share) const {
     const Node& node = *share.node;
-    if (contains(request_.excluded_nodes, node.name)) return NodeObstacle::Excluded;
+    if (std::ranges::binary_search(request_.excluded_nodes, node.name)) {
+      return NodeObstacle::Excluded;
+    }
     if (!features_match(request_.constraint, node.features).value_or(true)) {
       return NodeObstacle::LacksFeature;
     }
     const bool has_type = std::ranges::any_of(
         node.gpu_groups, [&](const GpuGroup& group) { return is_wanted(group); });
     if (request_.wants_gpus() && !has_type) return NodeObstacle::LacksGpuType;
-    if (settled_.whole_cards_only && node.has_mig_slices()) return NodeObstacle::HasMigSlices;
+    if (way_.whole_cards_only && node.has_mig_slices()) return NodeObstacle::HasMigSlices;
 
     if (!node.in_service) return NodeObstacle::OutOfService;
     if (share.room.block == BlockCause::Reserved) {
-      return settled_.reservation == nullptr ? NodeObstacle::Reserved
-                                             : NodeObstacle::OutsideReservation;
+      return way_.reservation == nullptr ? NodeObstacle::Reserved
+                                         : NodeObstacle::OutsideReservation;
     }
     if (share.room.block == BlockCause::Completing) return NodeObstacle::Completing;
     if (share.room.block || is_too_busy_for_exclusive_use(node)) {
@@ -141,8 +169,15 @@ class Placer {
       if (!has_extra_resource(node, name, amount)) return NodeObstacle::LacksExtraResource;
     }
     if (const auto shortage = shape_.shortage_on(share)) return shortage;
-    if (node.planned && !settled_.may_use_planned_nodes) return NodeObstacle::Planned;
+    if (is_kept_for_others(node)) return NodeObstacle::Planned;
     return std::nullopt;
+  }
+
+  bool is_kept_for_others(const Node& node) const {
+    if (terms_.competition != nullptr && terms_.competition->holds_up(node)) return true;
+    if (!snapshot_.queue.plans_known && terms_.heeds_planned_flag && node.planned) return true;
+    const auto plan = way_.position.first_plan_on(node, terms_.start);
+    return plan && snapshot_.site.backfill.round_down(*plan) < end();
   }
 
   // Required nodes come first, and then those that can take most of the job.
@@ -166,9 +201,12 @@ class Placer {
     if (request_.gpus && request_.gpus_per_node) {
       exact = std::max<int64_t>(1, *request_.gpus / *request_.gpus_per_node);
     }
-    if (tasks_ && request_.tasks_per_node && !request_.min_nodes) {
-      exact = divide_rounding_up(*tasks_, *request_.tasks_per_node);
+    if (tasks_ && tasks_per_node_ && !request_.min_nodes) {
+      exact = divide_rounding_up(*tasks_, *tasks_per_node_);
     }
+    const bool contradicts_nodes =
+        exact && request_.min_nodes && (*exact < count.least || *exact > count.most);
+    if (contradicts_nodes) return {.least = 1, .most = 0};
     if (exact) {
       count = {.least = *exact, .most = *exact};
     }
@@ -190,9 +228,8 @@ class Placer {
       }
     }
 
-    const NodeCount allowed = allowed_node_count();
-    const int64_t most = std::min(allowed.most, count_of(usable));
-    int64_t count = allowed.least;
+    const int64_t most = std::min(allowed_.most, count_of(usable));
+    int64_t count = allowed_.least;
     while (count <= most) {
       std::vector<NodeShare> shares(usable.begin(), usable.begin() + count);
       if (fill_shares(shares)) return shares;
@@ -233,8 +270,8 @@ class Placer {
     NodeShare larger = share;
     if (unit == Unit::Task) {
       ++larger.tasks;
-      larger.gpus += request_.gpus_per_task.value_or(0);
-      if (larger.tasks > request_.tasks_per_node.value_or(kNoMaximum)) return false;
+      larger.gpus = std::max(larger.gpus, gpus_for_tasks(larger.tasks));
+      if (larger.tasks > tasks_per_node_.value_or(kNoMaximum)) return false;
     } else {
       ++larger.gpus;
     }
@@ -249,10 +286,14 @@ class Placer {
       placement.most_per_node[name] = std::max(placement.most_per_node[name], amount);
     };
     const int64_t gpus = shape_.gpus_on(share);
-    placement.nodes.push_back(share.node->name);
+    const NodeGrant& grant =
+        placement.grants.emplace_back(NodeGrant{.node = share.node,
+                                                .cpus = shape_.cpus_on(share),
+                                                .memory = shape_.memory_on(share),
+                                                .gpus = gpus});
     add(resource::kNode, 1);
-    add(resource::kCpu, shape_.cpus_on(share));
-    add(resource::kMemory, shape_.memory_on(share));
+    add(resource::kCpu, grant.cpus);
+    add(resource::kMemory, grant.memory);
     add(resource::kGpu, gpus);
     for (const auto& [name, amount] : request_.extras) {
       add(name, amount);
@@ -271,54 +312,31 @@ class Placer {
     }
   }
 
+  const Way& way_;
+  const PlacementTerms& terms_;
   const Snapshot& snapshot_;
   const Partition& partition_;
-  const SettledRequest& settled_;
   const Request& request_;
   JobShape shape_;
-  /// Empty where the request leaves the total open.
+  // Each is empty where the request leaves it open.
   std::optional<int64_t> tasks_;
+  std::optional<int64_t> tasks_per_node_;
+  NodeCount allowed_;
 };
-
-int64_t amount_needed(const Limit& limit, const Placement& placement, int64_t job_minutes) {
-  switch (limit.measure) {
-    case Limit::Measure::WallMinutes:
-      return job_minutes;
-    case Limit::Measure::RunningJobs:
-    case Limit::Measure::SubmittedJobs:
-      return 1;
-    case Limit::Measure::Resource:
-      break;
-  }
-  const bool per_node = limit.scope == Limit::Scope::PerNode;
-  return amount_of(per_node ? placement.most_per_node : placement.total, limit.resource)
-      .value_or(0);
-}
-
-bool would_break(const Limit& limit, const Placement& placement, int64_t job_minutes) {
-  int64_t needed = amount_needed(limit, placement, job_minutes);
-  if (limit.scope == Limit::Scope::MinPerJob) return needed < limit.cap;
-  if (needed == 0) return false;
-  if (limit.is_in_resource_minutes()) {
-    needed = capped_product(needed, job_minutes);
-  }
-  return limit.used + needed > limit.cap;
-}
 
 }  // namespace
 
-Placement place_on_nodes(const Snapshot& snapshot, const Partition& partition,
-                         const NodeList& nodes, const SettledRequest& settled) {
-  return Placer(snapshot, partition, settled).place(nodes);
+std::vector<std::string> Placement::node_names() const {
+  std::vector<std::string> names;
+  names.reserve(grants.size());
+  for (const NodeGrant& grant : grants) {
+    names.push_back(grant.node->name);
+  }
+  return names;
 }
 
-const Limit* first_broken_limit(const std::vector<const Limit*>& limits, const Placement& placement,
-                                std::optional<seconds> time_limit) {
-  const int64_t job_minutes = std::chrono::ceil<minutes>(time_limit.value_or(kEndless)).count();
-  for (const Limit* limit : limits) {
-    if (would_break(*limit, placement, job_minutes)) return limit;
-  }
-  return nullptr;
+Placement place_on_nodes(const Way& way, const NodeList& nodes, const PlacementTerms& terms) {
+  return Placer(way, terms).place(nodes);
 }
 
 }  // namespace cs

@@ -1,4 +1,4 @@
-// Fitting one request on one partition's nodes, and within the user's limits.
+// Fitting one request on one partition's nodes.
 
 #pragma once
 
@@ -7,44 +7,48 @@
 #include <string>
 #include <vector>
 
+#include "cluster_status/model/node.h"
 #include "cluster_status/model/refusal.h"
-#include "cluster_status/model/request.h"
 #include "cluster_status/model/resources.h"
-#include "cluster_status/model/rules.h"
-#include "cluster_status/model/snapshot.h"
 #include "cluster_status/text/time.h"
-#include "gpu_spelling.h"
+#include "queue_position.h"
+#include "way.h"
 
 namespace cs {
 
-/// A request with everything settled. Its `gpu_type` is the site's own name.
-struct SettledRequest {
-  Request request;
-  const Reservation* reservation = nullptr;
-  /// Empty for no limit.
-  std::optional<seconds> time_limit;
-  /// An untyped request must not land on MIG slices.
-  bool whole_cards_only = false;
-  bool may_use_planned_nodes = false;
+/// What a job gets on one node. Memory is in MiB.
+struct NodeGrant {
+  const Node* node = nullptr;
+  int64_t cpus = 0;
+  int64_t memory = 0;
+  int64_t gpus = 0;
 };
 
+/// It points to the nodes that it was made for.
 struct Placement {
   /// Set when it does not fit.
   std::optional<Refusal> refusal;
-  std::vector<std::string> nodes;
+  std::vector<NodeGrant> grants;
+  /// All the nodes that could take a part of it, the chosen ones first.
+  NodeList usable;
   /// What the whole job takes, and the most that it takes on one node.
   Resources total;
   Resources most_per_node;
-  /// Idle cards of the wanted type, on all the nodes that could take a part of it.
+  /// Idle cards of the wanted type on the usable nodes.
   int64_t free_gpus = 0;
   bool mig = false;
+
+  std::vector<std::string> node_names() const;
 };
 
-Placement place_on_nodes(const Snapshot& snapshot, const Partition& partition,
-                         const NodeList& nodes, const SettledRequest& settled);
+struct PlacementTerms {
+  sys_seconds start;
+  /// Set where backfill passes the job over, so that it needs nodes that no job ahead could use.
+  const Competition* competition = nullptr;
+  /// Whether `Node::planned` keeps it off, where the plans themselves are unknown.
+  bool heeds_planned_flag = true;
+};
 
-/// The first of the limits that the placed job would break, or null.
-const Limit* first_broken_limit(const std::vector<const Limit*>& limits, const Placement& placement,
-                                std::optional<seconds> time_limit);
+Placement place_on_nodes(const Way& way, const NodeList& nodes, const PlacementTerms& terms);
 
 }  // namespace cs

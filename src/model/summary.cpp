@@ -9,36 +9,98 @@
 #include "cluster_status/model/resources.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
-#include "cluster_status/text/time.h"
+#include "priority.h"
+#include "queue_position.h"
 
 namespace cs {
 namespace {
 
 constexpr days kMaintenanceNotice{14};
 
-void add_node_gpus(GpuCounts& counts, const Node& node, const Availability& idle) {
+/// What one node has for the user.
+struct NodeOffer {
+  Availability idle;
+  seconds available_for = kNoEnd;
+};
+
+NodeOffer offer_of(const Snapshot& snapshot, const Node& node, const Partition& partition,
+                   const std::optional<QueuePosition>& position) {
+  NodeOffer offer{.idle = availability_on(snapshot, node, partition, position.has_value())};
+  if (offer.idle.available == 0 || !position) return offer;
+
+  const auto plan = position->first_plan_on(node, snapshot.now);
+  const bool is_planned =
+      (plan && *plan - snapshot.now <= kShortJob) || (node.planned && !snapshot.queue.plans_known);
+  if (is_planned) {
+    offer.idle.limit_to(0, BlockCause::Planned);
+  }
+  if (plan) {
+    offer.available_for = std::max(0s, snapshot.site.backfill.round_down(*plan) - snapshot.now);
+  }
+  for (const size_t index : node.reservations) {
+    const Reservation& reservation = snapshot.reservations[index];
+    if (reservation.start > snapshot.now && !reservation.cores.contains(node.name)) {
+      offer.available_for = std::min(offer.available_for, reservation.start - snapshot.now);
+    }
+  }
+  return offer;
+}
+
+/// How long a node's cards stay free for a user who may choose the partition.
+class LongestStay {
+ public:
+  void add(const NodeOffer& offer, const Partition& partition) {
+    if (offer.idle.available == 0) return;
+    in_every_partition_ = std::min(in_every_partition_, offer.available_for);
+    // A short partition that outranks the plans does not make the cards free for long.
+    longest_job_ =
+        std::max(longest_job_, std::min(offer.available_for, partition.max_time.value_or(kNoEnd)));
+  }
+
+  seconds get() const { return std::max(in_every_partition_, longest_job_); }
+
+ private:
+  seconds in_every_partition_ = kNoEnd;
+  seconds longest_job_ = 0s;
+};
+
+void add_node_gpus(GpuCounts& counts, const Snapshot& snapshot, const Node& node,
+                   const NodeOffer& offer) {
+  const Availability& idle = offer.idle;
   counts.idle += idle;
   counts.gpu_max_free_node = std::max(counts.gpu_max_free_node, idle.available);
+  if (idle.available > 0) {
+    counts.available_for = std::max(counts.available_for, offer.available_for);
+  }
 
   int64_t unassigned = idle.available;
   for (const GpuGroup& group : node.gpu_groups) {
+    const GpuModel* model = &snapshot.model_of(group);
     GpuTypeCount* type = find_by_name(counts.types, group.type);
     if (type == nullptr) {
-      type = &counts.types.emplace_back(GpuTypeCount{.name = group.type, .mig = group.mig});
+      type = &counts.types.emplace_back(
+          GpuTypeCount{.name = group.type, .mig = group.mig, .model = model});
+    } else if (type->model != model) {
+      type->model = nullptr;
     }
     const int64_t available = std::min(unassigned, group.idle());
     unassigned -= available;
     type->used += group.used;
     type->total += group.total;
     type->available += available;
+    type->max_free_node = std::max(type->max_free_node, available);
+    if (available > 0) {
+      type->available_for = std::max(type->available_for, offer.available_for);
+    }
     counts.gpu_used += group.used;
     counts.gpu_total += group.total;
   }
 }
 
-void add_node_in_service(PartitionSummary& summary, const Node& node, const Availability& idle) {
-  summary.nodes.push_back({.node = &node, .available = idle.available});
-  add_node_gpus(summary, node, idle);
+void add_node_in_service(PartitionSummary& summary, const Snapshot& snapshot, const Node& node,
+                         const NodeOffer& offer) {
+  summary.nodes.push_back({.node = &node, .available = offer.idle.available});
+  add_node_gpus(summary, snapshot, node, offer);
   if (!node.busy) {
     ++summary.idle_nodes;
   }
@@ -122,6 +184,8 @@ class Summarizer {
   struct Entry {
     PartitionSummary summary;
     Admission admission;
+    /// Of a small job with no special flag. Empty where the user is not admitted.
+    std::optional<QueuePosition> position;
     bool shown = false;
   };
 
@@ -140,15 +204,23 @@ class Summarizer {
       entry.summary.partition = &partition;
       entry.summary.name = partition.name;
       entry.admission = admit(snapshot_, partition);
+      if (entry.admission.is_granted()) {
+        const AccountChoice& choice = entry.admission.choices.front();
+        const int64_t priority =
+            priority_of_new_job(snapshot_, partition, choice, {.gpus_per_node = 1}, kShortJob);
+        entry.position.emplace(snapshot_, partition, choice, priority, /*in_reservation=*/false);
+      }
       const bool selected =
           selection_.partitions.empty() || contains(selection_.partitions, partition.name);
-      entry.shown = selected && (entry.summary.has_gpus || !selection_.gpu_only);
+      entry.shown =
+          selected && !partition.hidden && (entry.summary.has_gpus || !selection_.gpu_only);
     }
   }
 
   void count_node(const Node& node) {
     bool shown = false;
     std::optional<Availability> best;
+    LongestStay stay;
     for (const size_t index : node.partitions) {
       Entry& entry = entries_[index];
       if (!entry.shown) continue;
@@ -158,16 +230,20 @@ class Summarizer {
         ++entry.summary.down_nodes;
         continue;
       }
-      const Availability idle =
-          availability_on(snapshot_, node, *entry.summary.partition, entry.admission.is_granted());
-      add_node_in_service(entry.summary, node, idle);
-      if (!best || is_more_welcoming(idle, *best)) {
-        best = idle;
+      const Partition& partition = *entry.summary.partition;
+      const NodeOffer offer = offer_of(snapshot_, node, partition, entry.position);
+      add_node_in_service(entry.summary, snapshot_, node, offer);
+      stay.add(offer, partition);
+      if (!best || is_more_welcoming(offer.idle, *best)) {
+        best = offer.idle;
       }
     }
 
     if (best) {
-      add_node_gpus(summary_, node, *best);
+      add_node_gpus(summary_, snapshot_, node, {.idle = *best, .available_for = stay.get()});
+    }
+    if (best && best->available > 0 && node.gpu_shares_unknown) {
+      ++summary_.nodes_of_unknown_shares;
     }
     if (best && node.gpu_use_unknown) {
       ++summary_.nodes_of_unknown_use;
@@ -194,7 +270,7 @@ class Summarizer {
     for (const std::string& name : selection_.partitions) {
       const auto found = std::ranges::find_if(
           entries_, [&](const Entry& entry) { return entry.summary.name == name; });
-      if (found == entries_.end()) {
+      if (found == entries_.end() || found->summary.partition->hidden) {
         summary_.missing_partitions.push_back(
             {.name = name, .cause = MissingPartition::Cause::NotOnCluster});
       } else if (!found->shown) {

@@ -1,37 +1,119 @@
 #include "cluster_status/refresh/fit_search.h"
 
 #include <algorithm>
+#include <string>
 #include <utility>
 
+#include <fmt/format.h>
+
+#include "cluster_status/config/settings.h"
 #include "cluster_status/model/failure.h"
 #include "cluster_status/model/fit.h"
+#include "cluster_status/model/request.h"
+#include "cluster_status/model/rules.h"
+#include "cluster_status/model/snapshot.h"
 #include "cluster_status/os/clock.h"
+#include "cluster_status/os/system.h"
 #include "cluster_status/refresh/gather.h"
-#include "cluster_status/refresh/reading.h"
+#include "cluster_status/scheduler/capture.h"
+#include "cluster_status/scheduler/query.h"
+#include "cluster_status/scheduler/scheduler.h"
+#include "cluster_status/scheduler/section.h"
+#include "cluster_status/ssh/link.h"
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/strings.h"
 #include "state.h"
 
 namespace cs::refresh {
+namespace {
 
-FitSearch::FitSearch(const ChosenClusters& clusters, const Request& request, bool force)
-    : clusters_(clusters), request_(request) {
+using scheduler::ClusterFit;
+using scheduler::Submission;
+
+// The variables that the submit command will see are those of the login node. On the login node
+// itself they are our own.
+bool has_remote_environment(const Settings& settings) { return !settings.local; }
+
+// A mock's queue may be too short to tell what runs where, and its other files cost nothing.
+ReadOptions options_for(const Settings& settings) {
+  return {.wait = true,
+          .with_all_jobs = settings.is_simulated(),
+          .with_environment = has_remote_environment(settings)};
+}
+
+Submission with_environment(Submission submission, const Cluster& cluster,
+                            const scheduler::Capture& capture) {
+  std::string variables;
+  if (const auto* part = capture.find(scheduler::Topic::Environment)) {
+    variables = fmt::format("{}\n", part->text.view);
+  }
+  for (const auto& [name, value] : os::current_environment()) {
+    variables += fmt::format("{}={}\n", name, before(value, '\n'));
+  }
+  cluster.scheduler->read_environment(variables, submission);
+  cluster.scheduler->settle_request(submission);
+  return submission;
+}
+
+bool names_hidden_partition(const Snapshot& snapshot, const std::vector<std::string>& names) {
+  return std::ranges::any_of(snapshot.partitions, [&](const Partition& partition) {
+    return partition.hidden && contains(names, partition.name);
+  });
+}
+
+scheduler::Trial run_trial(const Cluster& cluster, const FitOption& option,
+                           const Submission& submission) {
+  constexpr const char* kName = "trial";
+  const scheduler::Scheduler& scheduler = *cluster.scheduler;
+  const std::vector<std::string> command =
+      scheduler.trial_command(scheduler.flags_for(option.request, submission), submission);
+  const ssh::Exchange exchange =
+      query_cluster(cluster, {.extras = {{.name = kName, .argv = command}}});
+  const scheduler::Answer* answer = exchange.reply.find(kName);
+  if (answer == nullptr) return {.message = exchange.failure.message};
+  return scheduler.read_trial(*answer);
+}
+
+}  // namespace
+
+FitSearch::FitSearch(const ChosenClusters& clusters, const Submission& submission, bool force)
+    : clusters_(clusters), submission_(submission) {
   ask(force);
 }
 
-ClusterFit FitSearch::answer_of(size_t index, Report report) const {
-  ClusterFit answer{.report = std::move(report)};
+ClusterFit FitSearch::answer_of(size_t index, Reading reading) const {
+  const Cluster& cluster = clusters_.list[index];
+  ReadOptions options = options_for(cluster.settings);
+  // Several clusters are read by workers, which ask only for what the front ends need.
+  if (clusters_.has_several() && !reading.report.failure) {
+    reading = read_one(clusters_, index, options);
+  }
+
+  ClusterFit answer{.submission = with_environment(submission_, cluster, reading.capture)};
+  const Request& request = answer.submission.request;
+  const std::vector<std::string>& shown = cluster.settings.partitions;
+  options.with_hidden_nodes = names_hidden_partition(
+      *reading.report.snapshot, request.partitions.empty() ? shown : request.partitions);
+  if (options.with_hidden_nodes && !reading.report.failure) {
+    reading = read_one(clusters_, index, options);
+  }
+
+  answer.report = std::move(reading.report);
   if (!answer.report.failure) {
-    answer.fit =
-        find_fit(*answer.report.snapshot, request_, clusters_.list[index].settings.partitions);
+    answer.fit = find_fit(*answer.report.snapshot, request, shown);
   }
   return answer;
 }
 
 void FitSearch::ask_with_grace(bool force, seconds grace) {
+  ReadOptions options =
+      clusters_.has_several() ? ReadOptions{.wait = true} : options_for(clusters_.first().settings);
+  options.force = force;
   answers_.clear();
   next_at_ = os::now_precise() + kLongestWait;
-  for (Reading& reading : read_all(clusters_, {.force = force, .wait = true}, grace)) {
-    answers_.push_back(answer_of(answers_.size(), std::move(reading.report)));
+  for (Reading& reading : read_all(clusters_, options, grace)) {
     next_at_ = std::min(next_at_, reading.next_at);
+    answers_.push_back(answer_of(answers_.size(), std::move(reading)));
   }
 }
 
@@ -41,31 +123,37 @@ void FitSearch::ask(bool force) {
   const bool some_are_unheard = std::ranges::any_of(answers_, [](const ClusterFit& answer) {
     return answer.report.failure.kind == Failure::Kind::Busy;
   });
-  if (clusters_.has_several() && some_are_unheard && !fits_anywhere(answers_)) {
+  if (clusters_.has_several() && some_are_unheard && !scheduler::fits_anywhere(answers_)) {
     ask_with_grace(/*force=*/false, 1min);
   }
 }
 
-bool FitSearch::wait_until(sys_milliseconds deadline) {
+bool FitSearch::is_worth_waiting() const {
   const auto is_hopeless = [](const ClusterFit& answer) {
-    return answer.report.failure.needs_the_user();
+    const Failure& failure = answer.report.failure;
+    return failure ? failure.needs_the_user() : answer.fit.is_hopeless();
   };
-  while (!fits_anywhere(answers_) && !std::ranges::all_of(answers_, is_hopeless) &&
-         os::now_precise() < deadline) {
+  return !scheduler::fits_anywhere(answers_) && !std::ranges::all_of(answers_, is_hopeless);
+}
+
+bool FitSearch::wait_until(sys_milliseconds deadline) {
+  while (is_worth_waiting() && os::now_precise() < deadline) {
     if (!os::sleep_for(std::min(next_at_, deadline) - os::now_precise())) return false;
     ask(/*force=*/false);
   }
   return true;
 }
 
-void FitSearch::add_times_of_room() {
-  for (size_t i = 0; i < answers_.size(); ++i) {
-    if (std::ranges::none_of(answers_[i].fit.rejected, &FitRejection::busy)) continue;
-    Report report = read_one(clusters_, i, {.wait = true, .with_all_jobs = true}).report;
-    if (!report.failure) {
-      answers_[i] = answer_of(i, std::move(report));
-    }
+void FitSearch::verify() {
+  const auto index = scheduler::soonest_cluster(answers_);
+  if (!index) return;
+  ClusterFit& answer = answers_[*index];
+  const scheduler::Trial trial =
+      run_trial(clusters_.list[*index], *answer.fit.soonest(), answer.submission);
+  if (trial.verdict == scheduler::Trial::Verdict::Refused) {
+    withdraw_soonest(answer.fit, trial.message);
   }
+  answer.trial = trial;
 }
 
 }  // namespace cs::refresh

@@ -88,8 +88,9 @@ void drop_outdated_parts(scheduler::Capture& capture, const Schedule& schedule) 
   }
   std::erase_if(capture.parts, [&](const auto& entry) {
     const Section& section = entry.first;
-    const bool is_of_the_moment =
-        is_one_of(section.topic, {Topic::NodeGpus, Topic::JobGpus, Topic::Agents, Topic::AllJobs});
+    const bool is_of_the_moment = is_one_of(
+        section.topic,
+        {Topic::NodeGpus, Topic::JobGpus, Topic::Agents, Topic::AllJobs, Topic::HiddenNodes});
     return is_of_the_moment &&
            *nodes_read_at - entry.second.read_at > 2 * schedule.interval(section) + 1min;
   });

@@ -22,13 +22,13 @@ std::optional<Event> watch_fit(const Cluster& cluster, WatchedFit& watched,
     return std::nullopt;
   }
 
-  const Request request = scheduler::read_request(*cluster.scheduler, settings.notify_fit);
-  const Fit fit = find_fit(snapshot, request, settings.partitions);
-  if (!track_fit(watched, settings.notify_fit, !fit.options.empty(), snapshot.now, interval)) {
+  const Request request = scheduler::read_request(*cluster.scheduler, settings.notify_fit).request;
+  const std::vector<FitOption> options = find_options(snapshot, request, settings.partitions);
+  if (!track_fit(watched, settings.notify_fit, !options.empty(), snapshot.now, interval)) {
     return std::nullopt;
   }
   return Event{.kind = Event::Kind::Fits,
-               .job = {.name = settings.notify_fit, .partition = fit.options.front().partition()}};
+               .job = {.name = settings.notify_fit, .partition = options.front().partition()}};
 }
 
 }  // namespace

@@ -20,7 +20,9 @@ constexpr milliseconds kLongestSafeGap = 4min;
 constexpr seconds kLogOverlap = 5min;
 constexpr seconds kLongestLog = 24h;
 
-bool is_core(Topic topic) { return is_one_of(topic, {Topic::Clock, Topic::Nodes, Topic::OwnJobs}); }
+bool is_core(Topic topic) {
+  return is_one_of(topic, {Topic::Clock, Topic::Nodes, Topic::OwnJobs, Topic::HiddenNodes});
+}
 
 // The other topics ride along with the nodes.
 bool is_worth_a_call(Topic topic) {
@@ -44,6 +46,10 @@ bool is_topic_wanted(Topic topic, const Settings& settings, const ReadOptions& o
       return options.with_all_jobs;
     case Topic::JobLog:
       return options.with_job_log;
+    case Topic::HiddenNodes:
+      return options.with_hidden_nodes;
+    case Topic::Environment:
+      return options.with_environment;
     case Topic::MockOnly:
       return settings.is_simulated();
     case Topic::Agents:

@@ -6,6 +6,7 @@ add_layer(slurm
     cgroups.cpp
     commands.cpp
     fields.cpp
+    foreign_directives.cpp
     job_detail.cpp
     job_fields.cpp
     limits.cpp
@@ -13,11 +14,15 @@ add_layer(slurm
     node_state.cpp
     nodes.cpp
     output_path.cpp
+    queue.cpp
     read_capture.cpp
     rules.cpp
     sacct.cpp
-    sbatch.cpp
     sbatch_flags.cpp
+    sbatch_reading.cpp
+    sbatch_request.cpp
+    sbatch_writing.cpp
+    site.cpp
     slurm.cpp
     slurmd.cpp
     squeue.cpp
@@ -34,4 +39,5 @@ embed_files(slurm
     remote/probe_one_node.sh
     remote/rules.sh
     remote/setup.sh
+    remote/submission.sh
 )

@@ -56,6 +56,11 @@ std::string Aliases::alias_of(NameKind kind, std::string_view name) {
 std::string Aliases::replace_in(NameKind kind, std::string_view value) {
   if (kind == NameKind::Harmless || unless_null(value).empty()) return std::string(value);
   if (kind == NameKind::Dropped) return "";
+  if (kind == NameKind::WaitReason) {
+    return std::string(value.ends_with("Reserved for maintenance")
+                           ? value
+                           : value.substr(0, value.find_first_of(",(")));
+  }
 
   std::vector<std::string> items = kind == NameKind::Host ? expand_hosts(value) : split_list(value);
   for (std::string& item : items) {

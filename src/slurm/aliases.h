@@ -21,6 +21,8 @@ enum class NameKind {
   Job,
   Reservation,
   Cluster,
+  /// Why a job waits, which may go on to list nodes.
+  WaitReason,
   /// A partition or a QOS, which is replaced only where it is named after someone.
   MaybePersonal
 };

@@ -17,8 +17,10 @@
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/numbers.h"
 #include "cluster_status/text/strings.h"
+#include "queue.h"
 #include "sacct.h"
 #include "sections.h"
+#include "site.h"
 #include "squeue.h"
 
 namespace cs::slurm {
@@ -76,6 +78,9 @@ constexpr auto kPrivateColumns = std::to_array<PrivateField>({
     {"GroupName", NameKind::Group},
     {"Account", NameKind::Account},
     {"NodeList", NameKind::Host},
+    {"SchedNodes", NameKind::Host},
+    {"Reservation", NameKind::Reservation},
+    {"Reason", NameKind::WaitReason},
     {"Partition", NameKind::MaybePersonal},
     {"QOS", NameKind::MaybePersonal},
     {"StdOut", NameKind::Dropped},
@@ -88,17 +93,22 @@ NameKind kind_in(std::span<const PrivateField> fields, std::string_view name) {
   return field == nullptr ? NameKind::Harmless : field->kind;
 }
 
-// Only the settings that we read survive.
-std::string without_other_settings(std::string_view config) {
-  std::string kept;
-  for (const std::string_view line : split_lines(config)) {
-    if (starts_with_any(
-            line, {"SelectType", "AccountingStorageType", "AccountingStorageEnforce", "PrivateData",
-                   "SLURM_VERSION", "DefMem", "MaxMem", "JobDefaults"})) {
-      kept += fmt::format("{}\n", line);
-    }
+std::vector<NameKind> kinds_of_columns(const std::vector<std::string>& columns) {
+  std::vector<NameKind> kinds;
+  kinds.reserve(columns.size());
+  for (const std::string& column : columns) {
+    kinds.push_back(kind_in(kPrivateColumns, column));
   }
-  return kept;
+  return kinds;
+}
+
+// The first is the QOS's name, and the eleventh lists those that it preempts.
+std::vector<NameKind> kinds_of_qos_columns() {
+  constexpr size_t kUpToPreempt = 11;
+  std::vector<NameKind> kinds(kUpToPreempt, NameKind::Harmless);
+  kinds.front() = NameKind::MaybePersonal;
+  kinds.back() = NameKind::MaybePersonal;
+  return kinds;
 }
 
 class Anonymiser {
@@ -121,16 +131,19 @@ class Anonymiser {
 
     keep(kIdentity, identity());
     keep(kClock, std::string(original_.text(kClock)));
-    for (const Section& section : {kNodes, kPartitions, kReservations}) {
+    for (const Section& section : {kNodes, kPartitions, kAllPartitions, kReservations}) {
       keep(section, keyed_text(original_.text(section)));
     }
     std::string_view jobs_at_limits = original_.text(kLimits);
     std::string limits = keyed_text(take_until(jobs_at_limits, kRecordSeparator));
     keep(kConfig, without_other_settings(original_.text(kConfig)));
 
-    keep_table(kQueue, '|', {MaybePersonal, Harmless, User, Harmless, Harmless, Harmless, Account});
+    keep_table(kQueue, '|', kinds_of_columns(queue_columns()));
+    keep_table(kMockPlans, '|',
+               {MaybePersonal, Harmless, Harmless, Harmless, Harmless, Harmless, Host, WaitReason});
+    keep_table(kFairShares, '|', {Account, User});
     keep_table(kAssociations, '|', {Cluster, Account, MaybePersonal, MaybePersonal, MaybePersonal});
-    keep_table(kQos, '|', {MaybePersonal});
+    keep_table(kQos, '|', kinds_of_qos_columns());
     keep_table(scheduler::kNodeGpus, ',', {Host});
     keep_table(scheduler::kJobGpus, '@', {Harmless, Host});
     keep(scheduler::kAgents, agent_lines(original_.text(scheduler::kAgents)));
@@ -252,11 +265,7 @@ class Anonymiser {
   std::string job_record(std::string_view record, const std::vector<std::string>& columns) {
     std::string kept;
     for (size_t i = 0; i + 1 < columns.size(); ++i) {
-      std::string_view cell = take_until(record, kFieldSeparator);
-      // A reason may go on to list nodes.
-      if (columns[i] == "Reason" && !contains(cell, "maintenance")) {
-        cell = cell.substr(0, cell.find_first_of(",("));
-      }
+      const std::string_view cell = take_until(record, kFieldSeparator);
       kept += aliases_.replace_in(kind_in(kPrivateColumns, columns[i]), cell) + kFieldSeparator;
     }
     return kept + aliases_.alias_of(NameKind::Job, before(record, kFieldSeparator));

@@ -12,6 +12,7 @@
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
 #include "embedded.h"
+#include "queue.h"
 #include "sacct.h"
 #include "squeue.h"
 
@@ -34,13 +35,17 @@ struct RemoteFunction {
 
 // In the order in which they run, after the nodes and the user's jobs. The slowest come last.
 constexpr auto kRemoteFunctions = std::to_array<RemoteFunction>({
+    {kAllNodes, embedded::kSubmissionSh, "ask_all_nodes"},
     {kPartitions, embedded::kRulesSh, "ask_partitions"},
+    {kAllPartitions, embedded::kRulesSh, "ask_all_partitions"},
     {kReservations, embedded::kNodesAndJobsSh, "ask_reservations"},
     {kConfig, embedded::kRulesSh, "ask_config"},
     {kLimits, embedded::kRulesSh, "ask_limits"},
+    {kFairShares, embedded::kRulesSh, "ask_fair_share"},
     {kQueue, embedded::kAllJobsSh, "ask_queue"},
     {kAssociations, embedded::kRulesSh, "ask_associations"},
     {kQos, embedded::kRulesSh, "ask_qos"},
+    {kEnvironment, embedded::kSubmissionSh, "ask_environment"},
     {kEndedJobs, embedded::kAccountingSh, "ask_ended_jobs"},
     {kAllJobs, embedded::kAllJobsSh, "ask_all_jobs"},
     {kJobLog, embedded::kAccountingSh, "ask_job_log"},
@@ -154,6 +159,10 @@ void add_slurm_commands(const Query& query, Script& script) {
   add_setup(query, script);
   if (query.asks_for(Topic::Nodes)) {
     add_nodes_and_jobs(query, script);
+  }
+  if (query.asks_for(Topic::Queue)) {
+    script.set_variable("QUEUE_FORMAT", queue_format());
+    script.set_variable("OLD_QUEUE_FORMAT", old_queue_format());
   }
   if (query.asks_for(Topic::EndedJobs) || query.asks_for(Topic::JobLog)) {
     set_accounting_variables(query, script);

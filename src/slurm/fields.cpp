@@ -9,21 +9,32 @@
 namespace cs::slurm {
 namespace {
 
-// Slurm shortens round counts, as in 48G and 2K.
-std::optional<int64_t> read_short_count(std::string_view text) {
+// A GRES that counts bytes needs more than any other count.
+int64_t largest_count_of(std::string_view name) {
+  constexpr int64_t kLargestSize = int64_t{1} << 44;
+  const bool is_a_size =
+      !equals_any(before(name, ':'), {"gpu", "shard", "mps", "cpu", "node", "billing"});
+  return is_a_size ? kLargestSize : kLargestCount;
+}
+
+// Slurm shortens round counts, as in 48G and 2K, and takes those in either case.
+std::optional<int64_t> read_short_count(std::string_view text, std::string_view name) {
   if (text.empty()) return std::nullopt;
   int powers = 0;
-  if (const size_t unit = std::string_view("KMGTP").find(text.back());
+  if (const size_t unit = std::string_view("KkMmGgTtPp").find(text.back());
       unit != std::string_view::npos) {
-    powers = static_cast<int>(unit) + 1;
+    powers = static_cast<int>(unit / 2) + 1;
     text.remove_suffix(1);
   }
   const auto value = parse_int(text);
   if (!value || *value < 0) return std::nullopt;
 
-  int64_t count = std::min(*value, kLargestCount);
+  if (powers == 0 && *value <= kLargestCount) return value;
+
+  const int64_t largest = largest_count_of(name);
+  int64_t count = std::min(*value, largest);
   for (int i = 0; i < powers; ++i) {
-    count = std::min(count * 1024, kLargestCount);
+    count = std::min(count * 1024, largest);
   }
   return count;
 }
@@ -70,7 +81,7 @@ Resources read_tres(std::string_view text) {
     std::string_view value = take_until(text, ',');
     const std::string_view name = resource_name(take_until(value, '='));
     const auto amount =
-        name == resource::kMemory ? parse_mebibytes(value) : read_short_count(value);
+        name == resource::kMemory ? parse_mebibytes(value) : read_short_count(value, name);
     if (!amount) continue;
     resources.emplace(name, *amount);
     if (name.starts_with("gpu:")) {
@@ -96,10 +107,12 @@ Gres read_gres(std::string_view item) {
   while (!item.empty()) {
     const std::string_view word = take_gres_word(item);
     // A type may be a number too, as in gpu:2080:4, so only the last word is the count.
-    const auto count = item.empty() ? read_short_count(word) : std::nullopt;
+    const auto count = item.empty() ? read_short_count(word, gres.name) : std::nullopt;
     if (count) {
       gres.count = *count;
-    } else if (word != "no_consume" && word != "(null)") {
+    } else if (word == "no_consume") {
+      gres.is_consumed = false;
+    } else if (word != "(null)") {
       gres.type = word;
     }
   }

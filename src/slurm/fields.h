@@ -30,6 +30,7 @@ struct Gres {
   std::string_view name;
   std::string_view type;
   int64_t count = 1;
+  bool is_consumed = true;
   /// What the last brackets hold.
   std::string_view note;
 

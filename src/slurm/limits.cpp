@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,7 +14,9 @@
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/numbers.h"
 #include "cluster_status/text/strings.h"
+#include "cluster_status/text/time.h"
 #include "fields.h"
+#include "site.h"
 
 namespace cs::slurm {
 namespace {
@@ -22,6 +25,23 @@ using Scope = Limit::Scope;
 using Measure = Limit::Measure;
 
 constexpr int kDeepestAccount = 32;
+constexpr int64_t kLargestLimit = int64_t{1} << 50;
+
+// The minutes of GrpWall have a fraction.
+int64_t read_use(std::string_view text) {
+  return std::clamp<int64_t>(parse_int(before(text, '.')).value_or(0), 0, kLargestLimit);
+}
+
+// The use of one resource in a list such as "cpu=N(8),gres/gpu=4(2)".
+int64_t use_in(std::string_view list, std::string_view name) {
+  while (!list.empty()) {
+    std::string_view value = take_until(list, ',');
+    if (resource_name(take_until(value, '=')) == name) {
+      return read_use(before(after_last(value, '('), ')'));
+    }
+  }
+  return 0;
+}
 
 /// Adds one holder's limits to a list. Each is written "CAP(USED)", and a cap of N, or none at all,
 /// is no limit.
@@ -33,16 +53,15 @@ struct LimitReader {
 
   void add(Scope scope, Measure measure, std::string_view text,
            std::string_view resource_name = "") const {
-    constexpr int64_t kMostUsed = int64_t{1} << 50;
     const std::string_view cap_text = take_until(text, '(');
     const auto cap =
-        resource_name == resource::kMemory ? parse_mebibytes(cap_text) : parse_count(cap_text);
-    if (!cap) return;
+        resource_name == resource::kMemory ? parse_mebibytes(cap_text) : parse_int(cap_text);
+    if (!cap || *cap < 0 || *cap > kLargestLimit) return;
     limits.push_back({.scope = scope,
                       .measure = measure,
                       .resource = std::string(resource_name),
                       .cap = *cap,
-                      .used = std::min(parse_int(before(text, ')')).value_or(0), kMostUsed),
+                      .used = read_use(before(text, ')')),
                       .accounts = accounts,
                       .holder = holder});
   }
@@ -52,7 +71,7 @@ struct LimitReader {
       std::string_view value = take_until(list, ',');
       const std::string_view name = resource_name(take_until(value, '='));
       // We cannot tell how much of these a job takes.
-      if (!equals_any(name, {"billing", "energy", "vmem", "pages"})) {
+      if (!equals_any(name, {"energy", "vmem", "pages"})) {
         add(scope, Measure::Resource, value, name);
       }
     }
@@ -67,8 +86,14 @@ struct LimitReader {
 
   void add_group_limits(const Record& record) const {
     add_shared(Scope::Group, record["GrpJobs"], record["GrpSubmitJobs"], record["GrpTRES"]);
-    add_each_resource(Scope::Budget, record["GrpTRESMins"]);
     add_each_resource(Scope::RunMinutes, record["GrpTRESRunMins"]);
+    add(Scope::Budget, Measure::WallMinutes, record["GrpWall"]);
+
+    const size_t first_budget = limits.size();
+    add_each_resource(Scope::Budget, record["GrpTRESMins"]);
+    for (size_t i = first_budget; i < limits.size(); ++i) {
+      limits[i].promised = use_in(record["GrpTRESRunMins"], limits[i].resource);
+    }
   }
 
   void add_job_limits(const Record& record) const {
@@ -100,13 +125,20 @@ std::optional<Record> record_of_account(const std::vector<std::string_view>& ent
   return std::nullopt;
 }
 
-Association read_association(const Record& record, const std::vector<std::string_view>& all_entries,
-                             const Site& site) {
+// The least that it can be, since it was rounded to a multiple of `step`.
+double least_fair_share(std::string_view text, double step) {
+  return std::clamp(parse_double(text).value_or(0) - step / 2, 0.0, 1.0);
+}
+
+Association read_association(const Record& record,
+                             const std::vector<std::string_view>& all_entries) {
   const std::string own_account(record["Account"]);
-  Association association{.account = own_account,
-                          .partition = std::string(record["Partition"]),
-                          .is_default = record["DefAssoc"] == "Yes",
-                          .known_as = {own_account}};
+  Association association{
+      .account = own_account,
+      .partition = std::string(record["Partition"]),
+      .is_default = record["DefAssoc"] == "Yes",
+      .lineage = {own_account},
+      .fair_share = least_fair_share(after_last(record["SharesRaw/Norm/Level/Factor"], '/'), 0.01)};
 
   LimitReader reader{.limits = association.limits,
                      .holder = {.kind = LimitHolder::Kind::UserInAccount, .account = own_account},
@@ -121,9 +153,7 @@ Association read_association(const Record& record, const std::vector<std::string
     if (!above) break;
     reader.holder = {.kind = LimitHolder::Kind::Account, .account = std::string(account)};
     reader.add_group_limits(*above);
-    if (site.nested_accounts) {
-      add_unique(association.known_as, account);
-    }
+    add_unique(association.lineage, account);
     account = before((*above)["ParentAccount"], '(');
   }
   return association;
@@ -142,7 +172,8 @@ Qos read_qos(std::string_view entry, std::string_view uid, const Snapshot& snaps
   const size_t accounts_at = std::min(entry.find("Account Limits"), entry.size());
   const size_t users_at = std::min(entry.find("User Limits"), entry.size());
   const Record record(entry.substr(0, accounts_at));
-  Qos qos{.name = std::string(before(record["QOS"], '('))};
+  Qos qos{.name = std::string(before(record["QOS"], '(')),
+          .priority = parse_int(record["Priority"]).value_or(0)};
 
   const LimitReader reader{.limits = qos.limits,
                            .holder = {.kind = LimitHolder::Kind::Qos, .qos = qos.name}};
@@ -155,6 +186,7 @@ Qos read_qos(std::string_view entry, std::string_view uid, const Snapshot& snaps
       first_non_empty({block_about(users_text, snapshot.user), block_about(users_text, uid)}));
   reader_for_user_in(qos).add_shared(Scope::PerUser, user["MaxJobsPU"], user["MaxSubmitJobsPU"],
                                      user["MaxTRESPU"]);
+  reader_for_user_in(qos).add_each_resource(Scope::RunMinutes, user["MaxTRESRunMinsPU"]);
 
   std::vector<std::string> own_accounts;
   for (const Association& association : snapshot.associations) {
@@ -165,6 +197,8 @@ Qos read_qos(std::string_view entry, std::string_view uid, const Snapshot& snaps
     const Record account(block_about(accounts_text, name));
     reader_for_account_in(qos, name).add_shared(Scope::PerAccount, account["MaxJobsPA"],
                                                 account["MaxSubmitJobsPA"], account["MaxTRESPA"]);
+    reader_for_account_in(qos, name).add_each_resource(Scope::RunMinutes,
+                                                       account["MaxTRESRunMinsPA"]);
   }
   return qos;
 }
@@ -178,17 +212,32 @@ struct SharedCaps {
 
   void add_if_missing(const LimitReader& reader, Scope scope) const {
     const bool known = std::ranges::any_of(reader.limits, [&](const Limit& limit) {
-      return limit.scope == scope && limit.accounts == reader.accounts;
+      return limit.holder.kind == reader.holder.kind && limit.accounts == reader.accounts;
     });
-    if (!known) {
-      reader.add_shared(scope, jobs, submitted, resources);
-    }
+    if (known) return;
+    reader.add_shared(scope, jobs, submitted, resources);
+    reader.add_each_resource(Scope::RunMinutes, run_minutes);
   }
 
   std::string_view resources;
   std::string_view jobs;
   std::string_view submitted;
+  /// Its cell comes later in the row.
+  std::string_view run_minutes;
 };
+
+// Takes the last four cells.
+void read_qos_policy(std::string_view row, Qos& qos) {
+  constexpr double kLargestFactor = 1e6;
+  qos.preempts = split_list(take_until(row, '|'));
+  if (const std::string_view mode = take_until(row, '|');
+      !equals_any(mode, {"", "cluster", "within"})) {
+    qos.preemption = read_preemption_mode(mode);
+  }
+  qos.exempt_time = parse_clock(take_until(row, '|'));
+  qos.usage_factor =
+      std::clamp(parse_double(take_until(row, '|')).value_or(1), 0.0, kLargestFactor);
+}
 
 // assoc_mgr shows a QOS's caps for a user or an account only once they have used it. sacctmgr
 // always does.
@@ -197,8 +246,10 @@ void complete_qos(std::string_view row, Snapshot& snapshot) {
   if (std::ranges::count(row, '|') + 1 < kQosColumns) return;
   const std::string_view name = take_until(row, '|');
   const std::string_view flags = take_until(row, '|');
-  const SharedCaps per_user(row);
-  const SharedCaps per_account(row);
+  SharedCaps per_user(row);
+  SharedCaps per_account(row);
+  per_user.run_minutes = take_until(row, '|');
+  per_account.run_minutes = take_until(row, '|');
 
   Qos* qos = find_by_name(snapshot.qos, name);
   if (qos == nullptr) {
@@ -207,6 +258,7 @@ void complete_qos(std::string_view row, Snapshot& snapshot) {
   qos->overrides_partition_qos = contains(flags, "OverPartQOS");
   qos->overrides_partition_time = contains(flags, "PartitionTimeLimit");
   qos->needs_reservation = contains(flags, "RequiresReservation");
+  read_qos_policy(row, *qos);
   per_user.add_if_missing(reader_for_user_in(*qos), Scope::PerUser);
   for (const Association& association : snapshot.associations) {
     per_account.add_if_missing(reader_for_account_in(*qos, association.account), Scope::PerAccount);
@@ -236,6 +288,25 @@ void complete_association(std::string_view row, std::string_view cluster, Snapsh
   }
 }
 
+// A row is "ACCOUNT|USER|...|FAIRSHARE". An account has several where the user's membership differs
+// by partition, and the least counts.
+void read_fair_shares(std::string_view text, Snapshot& snapshot) {
+  constexpr double kLastDigit = 1e-6;
+  std::map<std::string_view, double> by_account;
+  for (const std::string_view row : split_lines(text)) {
+    const std::string_view cell = trim(after_last(row, '|'));
+    if (!parse_double(cell)) continue;
+    const double share = least_fair_share(cell, kLastDigit);
+    double& least = by_account.try_emplace(trim(before(row, '|')), share).first->second;
+    least = std::min(least, share);
+  }
+  for (Association& association : snapshot.associations) {
+    if (const double* share = find_value(by_account, std::string_view(association.account))) {
+      association.fair_share = *share;
+    }
+  }
+}
+
 }  // namespace
 
 void read_limits(const LimitsText& text, Snapshot& snapshot) {
@@ -251,7 +322,7 @@ void read_limits(const LimitsText& text, Snapshot& snapshot) {
     if (take_until(user, '(') != snapshot.user || snapshot.user.empty()) continue;
     uid = before(user, ')');
     cluster = record["ClusterName"];
-    snapshot.associations.push_back(read_association(record, entries, snapshot.site));
+    snapshot.associations.push_back(read_association(record, entries));
   }
   for (const std::string_view entry : split_records(text.assoc_mgr.substr(qos_at), "QOS=")) {
     snapshot.qos.push_back(read_qos(entry, uid, snapshot));
@@ -263,6 +334,7 @@ void read_limits(const LimitsText& text, Snapshot& snapshot) {
   for (const std::string_view row : split_lines(text.qos)) {
     complete_qos(row, snapshot);
   }
+  read_fair_shares(text.fair_shares, snapshot);
 }
 
 }  // namespace cs::slurm

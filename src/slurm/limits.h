@@ -12,6 +12,8 @@ struct LimitsText {
   // The two tables from sacctmgr, which may be empty. remote/rules.sh has their columns.
   std::string_view associations;
   std::string_view qos;
+  /// `sshare -U -P -n`, which may be empty too.
+  std::string_view fair_shares;
 };
 
 /// Adds the user's associations, and every QOS.

@@ -48,6 +48,7 @@ void add_installed(const Gres& gres, Node& node) {
         ExtraResource{.name = std::string(gres.name), .shares_gpu = gres.is_gpu_share()});
   }
   extra->total += gres.count;
+  extra->is_consumed = gres.is_consumed;
 }
 
 // They are put wherever there is room, and may really be of any type.
@@ -87,7 +88,7 @@ void read_use_from_gres(std::string_view list, Node& node) {
     if (gres.is_gpu()) {
       use_cards(node, gres.type, gres.count);
     } else if (ExtraResource* extra = find_by_name(node.extras, gres.name)) {
-      extra->used += gres.count;
+      extra->used = std::min(extra->used + gres.count, extra->total);
       if (extra->shares_gpu) {
         use_cards(node, gres.type, count_shared_cards(gres));
       }
@@ -129,11 +130,14 @@ void read_use_from_tres(const GresText& text, Node& node) {
   use_cards_of_unknown_type(node, left);
 
   for (ExtraResource& extra : node.extras) {
-    const bool unknown = node.busy && !configured.contains(extra.name);
-    extra.used = unknown ? extra.total : amount_of(allocated, extra.name).value_or(0);
+    const bool unknown =
+        node.busy && !configured.contains(extra.name) && !allocated.contains(extra.name);
+    extra.used = amount_of(allocated, extra.name).value_or(0);
     if (extra.shares_gpu) {
-      node.gpu_use_unknown = node.gpu_use_unknown || unknown;
+      node.gpu_shares_unknown = node.gpu_shares_unknown || unknown;
       use_cards_of_unknown_type(node, extra.used);
+    } else if (unknown && extra.is_consumed) {
+      extra.used = extra.total;
     }
   }
 }

@@ -31,6 +31,7 @@ struct NodeText {
   std::string_view cpu_total;
   std::string_view cpu_usable;
   std::string_view threads_per_core;
+  std::string_view sockets;
   std::string_view mem_total;
   std::string_view mem_allocated;
   std::string_view mem_free;
@@ -54,6 +55,7 @@ std::string_view* field_for_key(NodeText& node, std::string_view key) {
   if (key == "CPUTot") return &node.cpu_total;
   if (key == "CPUEfctv") return &node.cpu_usable;
   if (key == "ThreadsPerCore") return &node.threads_per_core;
+  if (key == "Sockets") return &node.sockets;
   if (key == "RealMemory") return &node.mem_total;
   if (key == "AllocMem") return &node.mem_allocated;
   if (key == "FreeMem") return &node.mem_free;
@@ -121,6 +123,8 @@ class NodeAdder {
     node.cpu_used = parse_count(text.cpu_used).value_or(0);
     node.cpu_usable = parse_count(text.cpu_usable).value_or(node.cpu_total);
     node.threads_per_core = std::max<int64_t>(1, parse_count(text.threads_per_core).value_or(1));
+
+    node.sockets = std::max<int64_t>(1, parse_count(text.sockets).value_or(1));
 
     node.mem_total = parse_count(text.mem_total).value_or(0);
     node.mem_allocated = parse_count(text.mem_allocated).value_or(0);

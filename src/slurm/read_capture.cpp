@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cluster_status/model/job.h"
+#include "cluster_status/model/oversized_jobs.h"
 #include "cluster_status/model/own_use.h"
 #include "cluster_status/model/rules.h"
 #include "cluster_status/text/collections.h"
@@ -17,9 +18,11 @@
 #include "job_detail.h"
 #include "limits.h"
 #include "nodes.h"
+#include "queue.h"
 #include "rules.h"
 #include "sacct.h"
 #include "sections.h"
+#include "site.h"
 #include "squeue.h"
 
 namespace cs::slurm {
@@ -89,7 +92,8 @@ void read_limits_and_use(const Capture& capture, Snapshot& snapshot) {
   const std::string_view assoc_mgr = take_until(jobs_then, kRecordSeparator);
   read_limits({.assoc_mgr = assoc_mgr,
                .associations = capture.text(kAssociations),
-               .qos = capture.text(kQos)},
+               .qos = capture.text(kQos),
+               .fair_shares = capture.text(kFairShares)},
               snapshot);
   // Without the list of accounts, its being empty says nothing.
   if (!capture.has(kLimits)) {
@@ -97,6 +101,21 @@ void read_limits_and_use(const Capture& capture, Snapshot& snapshot) {
   }
   if (capture.has(kOwnJobs) && contains(text, kRecordSeparator)) {
     update_own_use(snapshot, read_own_jobs(jobs_then, snapshot.utc_offset));
+  }
+}
+
+void read_everyones_jobs(const Capture& capture, Snapshot& snapshot) {
+  const std::string_view text = capture.text(kQueue);
+  snapshot.queue_known = capture.has(kQueue);
+  read_whole_queue(text, capture.simultaneous ? OwnJobSource::Queue : OwnJobSource::Snapshot,
+                   snapshot);
+  if (!snapshot.queue.origins.empty()) return;
+
+  if (capture.has(kMockPlans)) {
+    read_mock_plans(capture.text(kMockPlans), text, snapshot);
+  }
+  if (capture.simultaneous && capture.has(kAllJobs)) {
+    take_running_jobs_from_detail(snapshot);
   }
 }
 
@@ -126,20 +145,22 @@ Snapshot read_slurm_capture(const Capture& capture, std::string_view user) {
   snapshot.groups = split_words(identity_value(identity, "groups"));
 
   snapshot.site = read_site(capture.text(kConfig));
-  read_nodes(capture.text(kNodes), snapshot);
+  read_nodes(first_non_empty({capture.text(kAllNodes), capture.text(kNodes)}), snapshot);
   read_partitions(capture.text(kPartitions), snapshot);
+  if (capture.has(kPartitions)) {
+    read_hidden_partitions(capture.text(kAllPartitions), capture.text(kPartitions), snapshot);
+  }
   read_reservations(capture.text(kReservations), snapshot);
 
   snapshot.jobs = read_own_jobs(capture.text(kOwnJobs), snapshot.utc_offset);
   if (capture.has(kMockJobs)) {
     merge_mock_jobs(capture.text(kMockJobs), snapshot);
   }
-  snapshot.queue_known = capture.has(kQueue);
-  count_queue(capture.text(kQueue),
-              capture.simultaneous ? OwnJobSource::Queue : OwnJobSource::Snapshot, snapshot);
-  read_limits_and_use(capture, snapshot);
-  merge_ended_jobs(capture.text(kEndedJobs), snapshot);
   snapshot.all_jobs = read_job_detail(capture.text(kAllJobs), snapshot.utc_offset);
+  read_everyones_jobs(capture, snapshot);
+  read_limits_and_use(capture, snapshot);
+  mark_oversized_jobs(snapshot);
+  merge_ended_jobs(capture.text(kEndedJobs), snapshot);
 
   warn_of_hidden_data(snapshot);
   return snapshot;

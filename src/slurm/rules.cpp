@@ -2,47 +2,28 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <functional>
-#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "cluster_status/model/node.h"
+#include "cluster_status/model/resources.h"
+#include "cluster_status/model/rules.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/lists.h"
 #include "cluster_status/text/numbers.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
 #include "fields.h"
+#include "site.h"
 
 namespace cs::slurm {
 namespace {
 
-using ValueLookup = std::function<std::string_view(std::string_view key)>;
-
-// Slurm writes 0 or UNLIMITED for a default that is not set.
-std::optional<int64_t> positive_count(std::string_view text) {
-  const auto value = parse_count(text);
-  if (value == 0) return std::nullopt;
-  return value;
-}
-
-JobDefaults read_job_defaults(const ValueLookup& value_of) {
-  const std::string gpu_defaults_text = replace_all(value_of("JobDefaults"), ",", " ");
-  const Record gpu_defaults(gpu_defaults_text);
-  const auto gpu_default = [&](std::string_view key) {
-    return positive_count(first_non_empty({gpu_defaults[key], value_of(key)}));
-  };
-  return {.mem_per_cpu = positive_count(value_of("DefMemPerCPU")),
-          .mem_per_node = positive_count(value_of("DefMemPerNode")),
-          .mem_per_gpu = gpu_default("DefMemPerGPU"),
-          .cpus_per_gpu = gpu_default("DefCpuPerGPU"),
-          .max_mem_per_cpu = positive_count(value_of("MaxMemPerCPU")),
-          .max_mem_per_node = positive_count(value_of("MaxMemPerNode"))};
-}
+constexpr int64_t kMostJobsPerCpu = 32767;
 
 void read_partition_rules(const Record& record, Partition& partition) {
   partition.open = equals_any(record["State"], {"UP", ""});
@@ -53,7 +34,13 @@ void read_partition_rules(const Record& record, Partition& partition) {
                           equals_any(record["Exclusive"], {"NODE", "TOPO"});
   partition.one_user_per_node =
       record["ExclusiveUser"] == "YES" || contains(record["Exclusive"], "USER");
-  partition.preemptible = !equals_any(record["PreemptMode"], {"OFF", "", "GANG"});
+  partition.node_list = record["Nodes"];
+
+  // Before 16.05 one number was both.
+  partition.tier =
+      parse_count(first_non_empty({record["PriorityTier"], record["Priority"]})).value_or(1);
+  partition.priority = parse_count(record["PriorityJobFactor"]).value_or(1);
+  partition.preemption = read_preemption_mode(record["PreemptMode"]);
 
   partition.allowed_groups = record.list("AllowGroups");
   partition.account_access = {.allowed = record.list("AllowAccounts"),
@@ -66,10 +53,16 @@ void read_partition_rules(const Record& record, Partition& partition) {
   partition.min_nodes = parse_count(record["MinNodes"]).value_or(0);
   partition.max_nodes = parse_count(record["MaxNodes"]);
   partition.max_cpus_per_node = parse_count(record["MaxCPUsPerNode"]);
+  partition.max_cpus_per_socket = parse_count(record["MaxCPUsPerSocket"]);
+  if (std::string_view sharing = record["OverSubscribe"]; consume_prefix(sharing, "FORCE:")) {
+    partition.jobs_per_cpu =
+        std::clamp<int64_t>(parse_count(sharing).value_or(1), 1, kMostJobsPerCpu);
+  }
+  partition.billing_weights = read_resource_weights(record["TRESBillingWeights"]);
   partition.defaults = read_job_defaults([&](std::string_view key) { return record[key]; });
 }
 
-void add_partition_with_its_nodes(const Record& record, Snapshot& snapshot) {
+Partition& add_partition_with_its_nodes(const Record& record, Snapshot& snapshot) {
   std::vector<std::string> members = expand_hosts(record["Nodes"]);
   std::ranges::sort(members);
   for (Node& node : snapshot.nodes) {
@@ -77,7 +70,7 @@ void add_partition_with_its_nodes(const Record& record, Snapshot& snapshot) {
       node.partitions.push_back(snapshot.partitions.size());
     }
   }
-  snapshot.partitions.push_back({.name = std::string(record["PartitionName"])});
+  return snapshot.partitions.emplace_back(Partition{.name = std::string(record["PartitionName"])});
 }
 
 // A reservation of cores has "NodeName=k1 CoreIDs=0-1" for each node.
@@ -107,6 +100,11 @@ std::optional<Reservation> read_reservation(std::string_view text, seconds utc_o
       .groups = record.list("Groups"),
       .accounts = record.list("Accounts")};
   read_reserved_cores(text, reservation);
+  // Only the sum of its cards is told.
+  if (!reservation.cores.empty()) {
+    const int64_t gpus = amount_of(read_tres(record["TRES"]), resource::kGpu).value_or(0);
+    reservation.gpus_per_node = divide_rounding_up(gpus, count_of(reservation.cores));
+  }
   return reservation;
 }
 
@@ -118,12 +116,32 @@ void read_partitions(std::string_view text, Snapshot& snapshot) {
   for (const std::string_view entry : split_records(text, "PartitionName=")) {
     const Record record(entry);
     const std::string_view name = record["PartitionName"];
-    if (nodes_name_none && find_by_name(snapshot.partitions, name) == nullptr) {
-      add_partition_with_its_nodes(record, snapshot);
+    Partition* partition = find_by_name(snapshot.partitions, name);
+    if (partition == nullptr && nodes_name_none) {
+      partition = &add_partition_with_its_nodes(record, snapshot);
+    } else if (partition == nullptr) {
+      // None of its nodes is shown, but its jobs still take their turns.
+      partition =
+          &snapshot.partitions.emplace_back(Partition{.name = std::string(name), .hidden = true});
     }
-    if (Partition* partition = find_by_name(snapshot.partitions, name)) {
-      read_partition_rules(record, *partition);
-    }
+    read_partition_rules(record, *partition);
+  }
+}
+
+void read_hidden_partitions(std::string_view all, std::string_view listed, Snapshot& snapshot) {
+  std::set<std::string_view> listed_names;
+  for (const std::string_view entry : split_records(listed, "PartitionName=")) {
+    listed_names.insert(Record(entry)["PartitionName"]);
+  }
+  for (const std::string_view entry : split_records(all, "PartitionName=")) {
+    const Record record(entry);
+    const std::string_view name = record["PartitionName"];
+    if (listed_names.contains(name)) continue;
+    Partition* known = find_by_name(snapshot.partitions, name);
+    Partition& partition =
+        known == nullptr ? add_partition_with_its_nodes(record, snapshot) : *known;
+    read_partition_rules(record, partition);
+    partition.hidden = true;
   }
 }
 
@@ -145,32 +163,6 @@ void read_reservations(std::string_view text, Snapshot& snapshot) {
     }
     snapshot.reservations.push_back(std::move(*reservation));
   }
-}
-
-Site read_site(std::string_view text) {
-  std::map<std::string_view, std::string_view> values;
-  for (std::string_view value : split_lines(text)) {
-    const std::string_view key = trim(take_until(value, '='));
-    values.emplace(key, trim(value));
-  }
-  const auto value_of = [&](std::string_view key) { return values[key]; };
-  if (value_of("SelectType").empty()) return {};
-
-  const std::string selection = to_upper(value_of("SelectTypeParameters"));
-  const std::string_view enforced = value_of("AccountingStorageEnforce");
-  const std::string_view hidden = value_of("PrivateData");
-  return {.described = true,
-          .counts_memory = contains(selection, "MEMORY"),
-          .whole_cores = !contains(selection, "CR_CPU"),
-          .whole_nodes = contains(value_of("SelectType"), "linear"),
-          .keeps_accounting = contains(value_of("AccountingStorageType"), "slurmdbd"),
-          .enforces_accounts = contains(enforced, "associations"),
-          .enforces_limits = contains_any(enforced, {"limits", "safe"}),
-          .hides_jobs = contains(hidden, "jobs"),
-          .hides_reservations = contains(hidden, "reservations"),
-          .hides_usage = contains_any(hidden, {"usage", "users", "accounts"}),
-          .nested_accounts = value_of("SLURM_VERSION") >= "23.11",
-          .defaults = read_job_defaults(value_of)};
 }
 
 }  // namespace cs::slurm

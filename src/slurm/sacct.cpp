@@ -11,7 +11,7 @@
 #include "cluster_status/text/strings.h"
 #include "fields.h"
 #include "job_fields.h"
-#include "sbatch.h"
+#include "sbatch_reading.h"
 #include "sections.h"
 
 namespace cs::slurm {
@@ -136,14 +136,7 @@ std::optional<Job> read_sacct_job(const SacctRow& row, seconds utc_offset) {
 
 }  // namespace
 
-std::vector<std::string> accounting_columns() {
-  std::vector<std::string> names;
-  names.reserve(kSacctColumns.size());
-  for (const SacctColumn& column : kSacctColumns) {
-    names.emplace_back(column.name);
-  }
-  return names;
-}
+std::vector<std::string> accounting_columns() { return names_of(kSacctColumns); }
 
 std::vector<Job> read_accounting(std::string_view text, seconds utc_offset) {
   std::vector<Job> jobs;

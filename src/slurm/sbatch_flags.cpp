@@ -5,7 +5,6 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include <fmt/format.h>
@@ -50,22 +49,34 @@ void set_count(Request& request, std::string_view flag, std::string_view value) 
   request.*field = require_flag_count(flag, value);
 }
 
-// The value is "[TYPE:]COUNT".
+// The flags for GPUs add up: the largest count for a node holds, and a type holds for all.
+template <std::optional<int64_t> Request::*field>
+void add_gpus(Request& request, std::string_view type, int64_t count) {
+  if (count == 0) return;
+  if (!type.empty() && !request.gpu_type.empty() && type != request.gpu_type) {
+    throw UsageError("fit takes one type of GPU at a time");
+  }
+  if (!type.empty()) {
+    request.gpu_type = type;
+  }
+  request.*field = std::max((request.*field).value_or(0), count);
+}
+
+// The value is "COUNT", "TYPE:COUNT" or "TYPE".
 template <std::optional<int64_t> Request::*field>
 void set_gpus(Request& request, std::string_view flag, std::string_view value) {
   if (contains(value, ',')) {
     throw UsageError(fmt::format("--{}: fit takes one type of GPU at a time", flag));
   }
-  const std::string_view count = after_last(value, ':');
-  if (count == "0") {
-    (request.*field).reset();
-  } else {
-    request.*field = require_flag_count(flag, count);
+  if (!value.empty() && is_alpha(value.front()) && !contains(value, ':')) {
+    add_gpus<field>(request, value, 1);
+    return;
   }
-  request.gpu_type = contains(value, ':') ? value.substr(0, value.rfind(':')) : "";
+  const std::string_view count = after_last(value, ':');
+  const std::string_view type = contains(value, ':') ? value.substr(0, value.rfind(':')) : "";
+  add_gpus<field>(request, type, count == "0" ? 0 : require_flag_count(flag, count));
 }
 
-// The three flags for memory replace each other.
 template <std::optional<int64_t> Request::*field>
 void set_memory(Request& request, std::string_view flag, std::string_view value) {
   const auto amount = parse_mebibytes(value);
@@ -73,9 +84,6 @@ void set_memory(Request& request, std::string_view flag, std::string_view value)
     throw UsageError(fmt::format("--{} needs a whole size such as 500M or 64G, not \"{}\"", flag,
                                  printable(value)));
   }
-  request.mem.reset();
-  request.mem_per_cpu.reset();
-  request.mem_per_gpu.reset();
   if (*amount == 0) {
     // sbatch reads a size of 0 as all of the node's memory.
     request.mem = kWholeNode;
@@ -84,24 +92,15 @@ void set_memory(Request& request, std::string_view flag, std::string_view value)
   }
 }
 
-void set_gpus_per_node(Request& request, std::string_view flag, std::string_view value) {
-  set_gpus<&Request::gpus_per_node>(request, flag, value);
-  request.uses_per_node_flag = true;
-}
-
 void set_gres(Request& request, std::string_view flag, std::string_view list) {
-  // A later --gres replaces an earlier one, but not --gpus-per-node.
-  if (!request.uses_per_node_flag) {
-    request.gpus_per_node.reset();
-  }
-  request.extras.clear();
   if (list == "none") return;
-
   bool has_gpus = false;
   for (const std::string& item : split_list(list)) {
     const Gres gres = read_gres(item);
     if (!gres.is_gpu()) {
-      request.extras[std::string(gres.name)] = gres.count;
+      if (gres.count > 0) {
+        request.extras[std::string(gres.name)] = gres.count;
+      }
       continue;
     }
     if (has_gpus) {
@@ -115,6 +114,48 @@ void set_gres(Request& request, std::string_view flag, std::string_view list) {
     }
     set_gpus<&Request::gpus_per_node>(request, flag, fmt::format("{}:{}", gres.type, gres.count));
   }
+}
+
+// Such as "0-15:4,20%2".
+void set_array(Request& request, std::string_view flag, std::string_view value) {
+  std::string_view throttle = value;
+  const std::string_view ranges = take_until(throttle, '%');
+  const int64_t tasks =
+      has_only_word_characters(ranges, ",-:[]") && std::ranges::none_of(ranges, is_alpha)
+          ? count_range(replace_all(replace_all(ranges, "[", ""), "]", ""))
+          : 0;
+  if (tasks < 1) {
+    throw UsageError(
+        fmt::format("--array needs indices such as 0-15 or 1,3,5, not \"{}\"", printable(value)));
+  }
+  request.array_tasks = tasks;
+  if (!throttle.empty() && throttle != "0") {
+    request.array_throttle = require_flag_count(flag, throttle);
+  }
+}
+
+void set_hint(Request& request, std::string_view /*flag*/, std::string_view value) {
+  const std::vector<std::string> hints = split_list(value);
+  if (contains(hints, "nomultithread") || contains(hints, "compute_bound") ||
+      contains(hints, "memory_bound")) {
+    request.one_thread_per_core = true;
+  }
+}
+
+void set_threads_per_core(Request& request, std::string_view flag, std::string_view value) {
+  if (require_flag_count(flag, value) == 1) {
+    request.one_thread_per_core = true;
+  }
+}
+
+void set_nice(Request& request, std::string_view /*flag*/, std::string_view value) {
+  constexpr int64_t kUsualNice = 100;
+  const auto nice = value.empty() ? kUsualNice : parse_int(value);
+  if (!nice) {
+    throw UsageError(fmt::format("--nice needs a number, not \"{}\"", printable(value)));
+  }
+  // Only an administrator may raise a job.
+  request.nice = std::max<int64_t>(0, *nice);
 }
 
 void set_time(Request& request, std::string_view /*flag*/, std::string_view value) {
@@ -160,8 +201,15 @@ constexpr auto kFlags = std::to_array<SbatchFlag>({
      .value = Value::Required,
      .apply = set_text<&Request::account>},
     {.name = "acctg-freq", .value = Value::Required},
-    {.name = "array", .letter = 'a', .value = Value::Required, .affects_placement = true},
-    {.name = "batch", .value = Value::Required, .affects_placement = true},
+    {.name = "array",
+     .letter = 'a',
+     .value = Value::Required,
+     .apply = set_array,
+     .affects_placement = true},
+    {.name = "batch",
+     .value = Value::Required,
+     .affects_placement = true,
+     .is_for_batch_only = true},
     {.name = "bb", .value = Value::Required, .affects_placement = true},
     {.name = "bbf", .value = Value::Required, .affects_placement = true},
     {.name = "begin", .letter = 'b', .value = Value::Required, .affects_placement = true},
@@ -169,12 +217,14 @@ constexpr auto kFlags = std::to_array<SbatchFlag>({
     {.name = "cluster-constraint", .value = Value::Required, .affects_placement = true},
     {.name = "clusters", .letter = 'M', .value = Value::Required, .affects_placement = true},
     {.name = "comment", .value = Value::Required},
+    {.name = "consolidate-segments", .affects_placement = true},
     {.name = "constraint",
      .letter = 'C',
      .value = Value::Required,
      .apply = set_text<&Request::constraint>},
     {.name = "container", .value = Value::Required},
     {.name = "container-id", .value = Value::Required},
+    {.name = "container-type", .value = Value::Required},
     {.name = "contiguous", .affects_placement = true},
     {.name = "core-spec", .letter = 'S', .value = Value::Required, .affects_placement = true},
     {.name = "cores-per-socket", .value = Value::Required, .affects_placement = true},
@@ -188,32 +238,35 @@ constexpr auto kFlags = std::to_array<SbatchFlag>({
     {.name = "delay-boot", .value = Value::Required},
     {.name = "dependency", .letter = 'd', .value = Value::Required, .affects_placement = true},
     {.name = "distribution", .letter = 'm', .value = Value::Required, .affects_placement = true},
-    {.name = "error", .letter = 'e', .value = Value::Required},
+    {.name = "error", .letter = 'e', .value = Value::Required, .is_for_batch_only = true},
     {.name = "exclude",
      .letter = 'x',
      .value = Value::Required,
      .apply = set_hosts<&Request::excluded_nodes>},
-    {.name = "exclusive", .value = Value::Optional, .apply = set_exclusive},
+    {.name = "exclusive",
+     .value = Value::Optional,
+     .apply = set_exclusive,
+     .affects_placement = true},
     {.name = "export", .value = Value::Required},
-    {.name = "export-file", .value = Value::Required},
+    {.name = "export-file", .value = Value::Required, .is_for_batch_only = true},
     {.name = "extra", .value = Value::Required, .affects_placement = true},
     {.name = "extra-node-info", .letter = 'B', .value = Value::Required, .affects_placement = true},
-    {.name = "get-user-env", .value = Value::Optional},
+    {.name = "get-user-env", .value = Value::Optional, .is_for_batch_only = true},
     {.name = "gid", .value = Value::Required},
     {.name = "gpu-bind", .value = Value::Required},
     {.name = "gpu-freq", .value = Value::Required},
     {.name = "gpus", .letter = 'G', .value = Value::Required, .apply = set_gpus<&Request::gpus>},
-    {.name = "gpus-per-node", .value = Value::Required, .apply = set_gpus_per_node},
+    {.name = "gpus-per-node", .value = Value::Required, .apply = set_gpus<&Request::gpus_per_node>},
     {.name = "gpus-per-socket", .value = Value::Required, .affects_placement = true},
     {.name = "gpus-per-task", .value = Value::Required, .apply = set_gpus<&Request::gpus_per_task>},
     {.name = "gres", .value = Value::Required, .apply = set_gres},
     {.name = "gres-flags", .value = Value::Required, .affects_placement = true},
-    {.name = "hint", .value = Value::Required, .affects_placement = true},
+    {.name = "hint", .value = Value::Required, .apply = set_hint, .affects_placement = true},
     {.name = "hold", .letter = 'H', .affects_placement = true},
-    {.name = "ignore-pbs"},
-    {.name = "input", .letter = 'i', .value = Value::Required},
+    {.name = "ignore-pbs", .is_for_batch_only = true},
+    {.name = "input", .letter = 'i', .value = Value::Required, .is_for_batch_only = true},
     {.name = "job-name", .letter = 'J', .value = Value::Required},
-    {.name = "kill-on-invalid-dep", .value = Value::Required},
+    {.name = "kill-on-invalid-dep", .value = Value::Required, .is_for_batch_only = true},
     {.name = "licenses", .letter = 'L', .value = Value::Required, .affects_placement = true},
     {.name = "mail-type", .value = Value::Required},
     {.name = "mail-user", .value = Value::Required},
@@ -222,11 +275,15 @@ constexpr auto kFlags = std::to_array<SbatchFlag>({
     {.name = "mem-bind", .value = Value::Required},
     {.name = "mem-per-cpu", .value = Value::Required, .apply = set_memory<&Request::mem_per_cpu>},
     {.name = "mem-per-gpu", .value = Value::Required, .apply = set_memory<&Request::mem_per_gpu>},
-    {.name = "mincpus", .value = Value::Required, .affects_placement = true},
+    {.name = "mem-update", .value = Value::Required},
+    {.name = "mincpus",
+     .value = Value::Required,
+     .apply = set_count<&Request::min_cpus_per_node>,
+     .affects_placement = true},
     {.name = "network", .value = Value::Required, .affects_placement = true},
-    {.name = "nice", .value = Value::Optional},
+    {.name = "nice", .value = Value::Optional, .apply = set_nice, .affects_placement = true},
     {.name = "no-kill", .letter = 'k', .value = Value::Optional},
-    {.name = "no-requeue"},
+    {.name = "no-requeue", .is_for_batch_only = true},
     {.name = "nodefile", .letter = 'F', .value = Value::Required, .affects_placement = true},
     {.name = "nodelist",
      .letter = 'w',
@@ -237,18 +294,24 @@ constexpr auto kFlags = std::to_array<SbatchFlag>({
      .letter = 'n',
      .value = Value::Required,
      .apply = set_count<&Request::tasks>},
-    {.name = "ntasks-per-core", .value = Value::Required, .affects_placement = true},
-    {.name = "ntasks-per-gpu", .value = Value::Required, .affects_placement = true},
+    {.name = "ntasks-per-core",
+     .value = Value::Required,
+     .apply = set_count<&Request::tasks_per_core>,
+     .affects_placement = true},
+    {.name = "ntasks-per-gpu",
+     .value = Value::Required,
+     .apply = set_count<&Request::tasks_per_gpu>,
+     .affects_placement = true},
     {.name = "ntasks-per-node",
      .value = Value::Required,
      .apply = set_count<&Request::tasks_per_node>},
     {.name = "ntasks-per-socket", .value = Value::Required, .affects_placement = true},
     {.name = "oom-kill-step", .value = Value::Optional},
-    {.name = "open-mode", .value = Value::Required},
-    {.name = "output", .letter = 'o', .value = Value::Required},
+    {.name = "open-mode", .value = Value::Required, .is_for_batch_only = true},
+    {.name = "output", .letter = 'o', .value = Value::Required, .is_for_batch_only = true},
     {.name = "overcommit", .letter = 'O', .affects_placement = true},
     {.name = "oversubscribe", .letter = 's', .affects_placement = true},
-    {.name = "parsable"},
+    {.name = "parsable", .is_for_batch_only = true},
     {.name = "partition", .letter = 'p', .value = Value::Required, .apply = set_partitions},
     {.name = "power", .value = Value::Required},
     {.name = "prefer", .value = Value::Required, .affects_placement = true},
@@ -258,21 +321,23 @@ constexpr auto kFlags = std::to_array<SbatchFlag>({
     {.name = "qos", .letter = 'q', .value = Value::Required, .apply = set_text<&Request::qos>},
     {.name = "quiet", .letter = 'Q'},
     {.name = "reboot", .affects_placement = true},
-    {.name = "requeue"},
+    {.name = "requeue", .is_for_batch_only = true},
     {.name = "reservation", .value = Value::Required, .apply = set_text<&Request::reservation>},
+    {.name = "resources", .value = Value::Required, .affects_placement = true},
     {.name = "resv-ports", .value = Value::Optional},
     {.name = "segment", .value = Value::Required, .affects_placement = true},
     {.name = "signal", .value = Value::Required},
     {.name = "sockets-per-node", .value = Value::Required, .affects_placement = true},
     {.name = "spread-job", .affects_placement = true},
+    {.name = "spread-segments", .affects_placement = true},
     {.name = "stepmgr"},
     {.name = "switches", .value = Value::Required, .affects_placement = true},
-    {.name = "tasks-per-node",
-     .value = Value::Required,
-     .apply = set_count<&Request::tasks_per_node>},
-    {.name = "test-only"},
+    {.name = "test-only", .is_for_batch_only = true},
     {.name = "thread-spec", .value = Value::Required, .affects_placement = true},
-    {.name = "threads-per-core", .value = Value::Required, .affects_placement = true},
+    {.name = "threads-per-core",
+     .value = Value::Required,
+     .apply = set_threads_per_core,
+     .affects_placement = true},
     {.name = "time", .letter = 't', .value = Value::Required, .apply = set_time},
     {.name = "time-min", .value = Value::Required, .affects_placement = true},
     {.name = "tmp", .value = Value::Required, .affects_placement = true},
@@ -281,13 +346,16 @@ constexpr auto kFlags = std::to_array<SbatchFlag>({
     {.name = "uid", .value = Value::Required},
     {.name = "use-min-nodes", .affects_placement = true},
     {.name = "verbose", .letter = 'v'},
-    {.name = "wait", .letter = 'W'},
-    {.name = "wait-all-nodes", .value = Value::Required},
+    {.name = "wait", .letter = 'W', .is_for_batch_only = true},
+    {.name = "wait-all-nodes", .value = Value::Required, .is_for_batch_only = true},
     {.name = "wckey", .value = Value::Required},
     {.name = "wrap", .value = Value::Required},
 });
 
 const SbatchFlag* find_long_flag(std::string_view name) {
+  // Two flags have a second name.
+  if (name == "cluster") return sbatch_flag_named("clusters");
+  if (name == "tasks-per-node") return sbatch_flag_named("ntasks-per-node");
   if (const SbatchFlag* exact = find_by_name(kFlags, name)) return exact;
   const auto starts_so = [&](const SbatchFlag& flag) { return flag.name.starts_with(name); };
   if (std::ranges::count_if(kFlags, starts_so) != 1) return nullptr;
@@ -302,20 +370,31 @@ const SbatchFlag* find_short_flag(char letter) {
 
 }  // namespace
 
-const SbatchFlag& find_sbatch_flag(std::string_view word) {
-  const bool is_long = word.starts_with("--");
-  const std::string_view name = before(word.substr(is_long ? 2 : 1), '=');
-  if (const SbatchFlag* flag = is_long ? find_long_flag(name) : find_short_flag(word[1])) {
-    return *flag;
-  }
+const SbatchFlag* sbatch_flag_named(std::string_view name) { return find_by_name(kFlags, name); }
 
-  std::vector<std::string_view> names;
-  names.reserve(kFlags.size());
-  for (const SbatchFlag& flag : kFlags) {
-    names.push_back(flag.name);
+const SbatchFlag* find_sbatch_flag(std::string_view flag) {
+  if (consume_prefix(flag, "--")) return find_long_flag(flag);
+  return flag.size() == 2 && flag[1] != 0 ? find_short_flag(flag[1]) : nullptr;
+}
+
+const SbatchFlag& require_sbatch_flag(std::string_view flag) {
+  const SbatchFlag* found = find_sbatch_flag(flag);
+  if (found == nullptr) {
+    throw UsageError(unknown_flag_text(flag));
   }
-  throw UsageError(fmt::format("{} is not a flag of sbatch; did you mean --{}?",
-                               printable(before(word, '=')), closest_match(name, names)));
+  return *found;
+}
+
+std::string unknown_flag_text(std::string_view flag) {
+  constexpr size_t kMostTypos = 2;
+  const std::string text = fmt::format("{} is not a flag of sbatch", excerpt(flag));
+  take_while(flag, [](char c) { return c == '-'; });
+  const std::vector<std::string> names = names_of(kFlags);
+  const std::string closest(
+      closest_match(flag, std::vector<std::string_view>(names.begin(), names.end())));
+  return edit_distance(flag, closest) <= std::min(kMostTypos, flag.size() / 2)
+             ? fmt::format("{} (did you mean --{}?)", text, closest)
+             : text;
 }
 
 }  // namespace cs::slurm

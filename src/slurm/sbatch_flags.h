@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "cluster_status/model/request.h"
@@ -20,12 +21,21 @@ struct SbatchFlag {
   Value value = Value::None;
   /// Null for a flag that a request has no place for.
   Apply apply = nullptr;
-  /// It has no `apply`, although it changes where or when a job starts.
+  /// It changes where or when a job starts, and is repeated on our line as it was given. Without an
+  /// `apply`, the answer ignores it.
   bool affects_placement = false;
+  /// srun lacks it, or it makes no sense for a shell.
+  bool is_for_batch_only = false;
 };
 
-/// The flag in a word such as "-N2" or "--nodes=2". As getopt does, it takes a prefix that only one
-/// flag has. Throws `UsageError`.
-const SbatchFlag& find_sbatch_flag(std::string_view word);
+/// By its whole long name. Null for any other.
+const SbatchFlag* sbatch_flag_named(std::string_view name);
+
+/// For "-N" or "--nodes". As getopt does, it takes a prefix that only one flag has. Null for any
+/// other.
+const SbatchFlag* find_sbatch_flag(std::string_view flag);
+/// The same, but it throws `UsageError`.
+const SbatchFlag& require_sbatch_flag(std::string_view flag);
+std::string unknown_flag_text(std::string_view flag);
 
 }  // namespace cs::slurm

@@ -19,12 +19,15 @@ inline constexpr Section kNodes{.name = "scontrol", .topic = Topic::Nodes};
 inline constexpr Section kOwnJobs{.name = "myjobs", .topic = Topic::OwnJobs};
 inline constexpr Section kQueue{.name = "squeue", .topic = Topic::Queue, .subject = "The queue"};
 inline constexpr Section kPartitions{.name = "partitions", .subject = "Partition rules"};
+/// With the hidden ones, whose jobs compete for the same nodes.
+inline constexpr Section kAllPartitions{.name = "all_partitions"};
 inline constexpr Section kReservations{.name = "reservations", .subject = "Reservations"};
 inline constexpr Section kConfig{.name = "config", .subject = "The site's defaults"};
 /// After the limits come `kRecordSeparator` and the user's jobs of that moment.
 inline constexpr Section kLimits{.name = "assoc_mgr",
                                  .subject = "Your accounts and limits",
                                  .may_fail_without_accounting = true};
+inline constexpr Section kFairShares{.name = "sshare", .needs_accounting = true};
 inline constexpr Section kAssociations{
     .name = "associations", .subject = "Your QOS", .needs_accounting = true};
 inline constexpr Section kQos{.name = "qos", .needs_accounting = true};
@@ -36,6 +39,11 @@ inline constexpr Section kJobLog{.name = "joblog",
                                  .topic = Topic::JobLog,
                                  .subject = "The accounting log",
                                  .needs_accounting = true};
+inline constexpr Section kAllNodes{
+    .name = "all_nodes", .topic = Topic::HiddenNodes, .subject = "The hidden nodes"};
+inline constexpr Section kEnvironment{.name = "environment", .topic = Topic::Environment};
+/// Backfill's plans, for a mock whose `squeue` has only the first columns.
+inline constexpr Section kMockPlans{.name = "plans", .topic = Topic::MockOnly};
 /// The running jobs as the shell script had them.
 inline constexpr Section kMockJobs{.name = "jobs", .topic = Topic::MockOnly};
 
@@ -45,14 +53,19 @@ inline constexpr std::array kSections{kClock,
                                       kOwnJobs,
                                       kQueue,
                                       kPartitions,
+                                      kAllPartitions,
                                       kReservations,
                                       kConfig,
                                       kLimits,
+                                      kFairShares,
                                       kAssociations,
                                       kQos,
                                       kEndedJobs,
                                       kAllJobs,
                                       kJobLog,
+                                      kAllNodes,
+                                      kEnvironment,
+                                      kMockPlans,
                                       scheduler::kJobGpus,
                                       scheduler::kNodeGpus,
                                       kMockJobs};

@@ -5,8 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include <fmt/format.h>
-
 #include "anonymise.h"
 #include "cluster_status/model/failure.h"
 #include "cluster_status/model/job.h"
@@ -18,16 +16,18 @@
 #include "cluster_status/scheduler/query.h"
 #include "cluster_status/scheduler/script.h"
 #include "cluster_status/scheduler/submission.h"
-#include "cluster_status/text/quote.h"
 #include "cluster_status/text/time.h"
 #include "commands.h"
 #include "job_detail.h"
 #include "output_path.h"
+#include "queue.h"
 #include "read_capture.h"
-#include "rules.h"
 #include "sacct.h"
-#include "sbatch.h"
+#include "sbatch_reading.h"
+#include "sbatch_request.h"
+#include "sbatch_writing.h"
 #include "sections.h"
+#include "site.h"
 #include "slurmd.h"
 #include "squeue.h"
 
@@ -116,18 +116,35 @@ class Slurm final : public scheduler::Scheduler {
 
   void read_script(std::string_view text, std::string_view name,
                    scheduler::Submission& submission) const override {
-    read_sbatch_directives(text, name, submission);
+    read_sbatch_script(text, name, submission);
   }
 
-  void check_request(const Request& request) const override { check_sbatch_request(request); }
+  void read_environment(std::string_view variables,
+                        scheduler::Submission& submission) const override {
+    read_sbatch_environment(variables, submission);
+  }
 
-  std::vector<std::string> flags_for(const Request& request) const override {
-    return sbatch_flags_for(request);
+  void settle_request(scheduler::Submission& submission) const override {
+    settle_sbatch_request(submission);
+  }
+
+  std::vector<std::string> flags_for(const Request& request,
+                                     const scheduler::Submission& submission) const override {
+    return sbatch_flags_for(request, submission);
   }
 
   std::string submit_line(const std::vector<std::string>& flags,
-                          std::string_view script) const override {
-    return fmt::format("sbatch {} {}", shell_line(flags), shell_word(script));
+                          const scheduler::Submission& submission) const override {
+    return sbatch_line(flags, submission);
+  }
+
+  std::vector<std::string> trial_command(const std::vector<std::string>& flags,
+                                         const scheduler::Submission& submission) const override {
+    return sbatch_trial_command(flags, submission);
+  }
+
+  scheduler::Trial read_trial(const scheduler::Answer& answer) const override {
+    return read_sbatch_trial(answer);
   }
 
   const scheduler::ComputeNode& compute_node() const override { return slurm_compute_node(); }

@@ -8,7 +8,6 @@
 #include <fmt/format.h>
 
 #include "cluster_status/model/resources.h"
-#include "cluster_status/model/rules.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/lists.h"
 #include "cluster_status/text/numbers.h"
@@ -167,53 +166,9 @@ std::optional<Job> read_mock_job(const std::vector<std::string_view>& fields) {
   return job;
 }
 
-struct TaskCounts {
-  int64_t all = 0;
-  int64_t own = 0;
-};
-
-void add_to_partitions(Snapshot& snapshot, std::string_view partitions, std::string_view state,
-                       TaskCounts tasks) {
-  while (!partitions.empty()) {
-    Partition* partition = find_by_name(snapshot.partitions, take_until(partitions, ','));
-    if (partition == nullptr) continue;
-    if (state == "RUNNING") {
-      partition->running += tasks.all;
-    } else if (state == "PENDING") {
-      partition->pending += tasks.all;
-    }
-    partition->mine += tasks.own;
-  }
-}
-
-// Takes the rows that start with `head`, which is "PARTITIONS|STATE|". It is flattened because
-// it runs for every job of the cluster.
-[[gnu::flatten]] TaskCounts take_run_of_rows(std::string_view& text, std::string_view head,
-                                             std::string_view user) {
-  TaskCounts tasks;
-  while (consume_prefix(text, head)) {
-    const std::string_view rest = take_line(text);
-    const int64_t count = contains(rest, '[') ? count_tasks(rest) : 1;
-    const bool is_own =
-        rest.starts_with(user) && (rest.size() == user.size() || rest[user.size()] == '|');
-    tasks.all += count;
-    if (is_own) {
-      tasks.own += count;
-    }
-  }
-  return tasks;
-}
-
 }  // namespace
 
-std::vector<std::string> own_jobs_columns() {
-  std::vector<std::string> names;
-  names.reserve(kColumns.size());
-  for (const SqueueColumn& column : kColumns) {
-    names.emplace_back(column.name);
-  }
-  return names;
-}
+std::vector<std::string> own_jobs_columns() { return names_of(kColumns); }
 
 std::string own_jobs_format() {
   std::vector<std::string> items;
@@ -267,54 +222,6 @@ std::vector<Job> read_mock_jobs(std::string_view text) {
       jobs.push_back(std::move(*job));
     }
     record.clear();
-  }
-  return jobs;
-}
-
-void count_queue(std::string_view text, OwnJobSource own_jobs, Snapshot& snapshot) {
-  // There may be half a million rows. They come sorted, so each run of rows with the same
-  // partitions and state is added at once.
-  while (!text.empty()) {
-    const std::string_view line = before(text, '\n');
-    const size_t second_bar = line.find('|', line.find('|') + 1);
-    if (second_bar == std::string_view::npos) {
-      take_line(text);
-      continue;
-    }
-    std::string_view head = line.substr(0, second_bar + 1);
-    TaskCounts tasks = take_run_of_rows(text, head, snapshot.user);
-    if (own_jobs == OwnJobSource::Snapshot) {
-      tasks = {.all = tasks.all - tasks.own, .own = 0};
-    }
-    const std::string_view partitions = take_until(head, '|');
-    add_to_partitions(snapshot, partitions, before(head, '|'), tasks);
-  }
-
-  if (own_jobs == OwnJobSource::Queue) return;
-  for (const Job& job : snapshot.jobs) {
-    // By Slurm's own word, so that a job counts the same for its owner as for everyone else.
-    if (!is_over(job.state)) {
-      add_to_partitions(snapshot, job.partition, job.state_text,
-                        {.all = job.tasks, .own = job.tasks});
-    }
-  }
-}
-
-std::vector<Job> read_queue(std::string_view text, seconds utc_offset) {
-  std::vector<Job> jobs;
-  while (!text.empty()) {
-    std::string_view line = take_line(text);
-    const std::string_view partition = take_until(line, '|');
-    const std::string_view state = take_until(line, '|');
-    const std::string_view user = take_until(line, '|');
-    auto job = identify_job(take_until(line, '|'), state);
-    if (!job) continue;
-    job->partition = partition;
-    job->user = user;
-    job->submit = read_time(take_until(line, '|'), utc_offset);
-    job->start = read_time(take_until(line, '|'), utc_offset);
-    job->account = unless_null(take_until(line, '|'));
-    jobs.push_back(std::move(*job));
   }
   return jobs;
 }

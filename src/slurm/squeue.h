@@ -1,4 +1,4 @@
-// squeue, in each of its formats.
+// The user's own jobs, from squeue.
 
 #pragma once
 
@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "cluster_status/model/job.h"
-#include "cluster_status/model/snapshot.h"
 #include "cluster_status/text/time.h"
 
 namespace cs::slurm {
@@ -23,14 +22,5 @@ std::vector<Job> read_own_jobs(std::string_view text, seconds utc_offset);
 
 /// A mock's "%i|%j|%P|%M|%l|%N|%b".
 std::vector<Job> read_mock_jobs(std::string_view text);
-
-/// Where the counts take the user's own jobs from.
-enum class OwnJobSource { Queue, Snapshot };
-
-/// Adds rows of "%P|%T|%u|%i" to the partitions' counts.
-void count_queue(std::string_view text, OwnJobSource own_jobs, Snapshot& snapshot);
-
-/// The same rows as jobs, with "|%V|%S|%a" where they have it.
-std::vector<Job> read_queue(std::string_view text, seconds utc_offset);
 
 }  // namespace cs::slurm

@@ -5,6 +5,8 @@ add_layer(views
     cluster_text.cpp
     document.cpp
     fit_answer.cpp
+    fit_json.cpp
+    fit_options.cpp
     fit_reasons.cpp
     gpu_report.cpp
     job_json.cpp

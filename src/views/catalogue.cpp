@@ -15,7 +15,6 @@ constexpr auto kCardTranslations = std::to_array<Translation>({
     {"One setting, and your cluster shows here.", "只需一项设置，即可在此看到你的集群。"},
     {"GPUs free", "块 GPU 空闲"},
     {"of {} GPUs free", "/ {} 块 GPU 空闲"},
-    {"{} running · {} pending · {} mine", "{} 运行 · {} 排队 · {} 我的"},
     {"{} on a node", "单节点 {}"},
     {"nodes: {} · {} idle · {} down", "{} 节点 · {} 空闲 · {} 不可用"},
     {"all nodes down", "所有节点不可用"},
@@ -24,7 +23,6 @@ constexpr auto kCardTranslations = std::to_array<Translation>({
     {"Sign in", "登录"},
     {"Dashboard", "仪表盘"},
     {"{}/{} available", "{}/{} 可用"},
-    {"queue unknown", "队列未知"},
     {"most on one node: {}", "单节点最多空闲：{}"},
     {"No partition to show", "没有可显示的分区"},
     {"Memory", "内存"},
@@ -58,6 +56,11 @@ constexpr auto kOtherTranslations = std::to_array<Translation>({
     {"Open the dashboard", "打开仪表盘"},
 
     // The cluster.
+    {"{} running · {} pending · {} mine", "{} 运行 · {} 排队 · {} 我的"},
+    {"{} running · {} waiting · {} mine", "{} 运行 · {} 等待 · {} 我的"},
+    {"{} running · {} waiting · {} held · {} mine", "{} 运行 · {} 等待 · {} 受限 · {} 我的"},
+    {"{}, for up to {}", "{}，最长 {}"},
+    {"queue unknown", "队列未知"},
     {"{} available, {} more idle: {}", "{} 可用，另有 {} 空闲：{}"},
     {"{} in a closed partition", "{} 所在分区已关闭"},
     {"{} not open to you", "{} 你无权使用"},

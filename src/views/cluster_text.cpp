@@ -82,6 +82,31 @@ std::string blocked_text(const Translator& tr, const Availability& idle) {
             tr.list(causes));
 }
 
+std::string available_text(const Translator& tr, const PartitionSummary& summary) {
+  const std::string count = tr("{}/{} available", summary.idle.available, summary.gpu_total);
+  const bool ends_before_any_job =
+      summary.available_for < summary.partition->max_time.value_or(kNoEnd);
+  if (summary.idle.available == 0 || !ends_before_any_job) return count;
+  // Rounded down, since a longer job would not start.
+  const seconds time = summary.available_for;
+  return tr("{}, for up to {}", count, format_duration(time >= 3h ? time - time % 1h : time));
+}
+
+std::string queue_text(const Translator& tr, const Partition& partition, const Snapshot& snapshot) {
+  if (!snapshot.queue_known) return tr("queue unknown");
+  if (!partition.competing) {
+    return tr("{} running · {} pending · {} mine", partition.running, partition.pending,
+              partition.mine);
+  }
+  const int64_t held = partition.pending - *partition.competing;
+  if (held == 0) {
+    return tr("{} running · {} waiting · {} mine", partition.running, *partition.competing,
+              partition.mine);
+  }
+  return tr("{} running · {} waiting · {} held · {} mine", partition.running, *partition.competing,
+            held, partition.mine);
+}
+
 std::string holder_text(const LimitHolder& holder) {
   switch (holder.kind) {
     case LimitHolder::Kind::UserInAccount:
@@ -169,6 +194,12 @@ std::vector<std::string> summary_warnings(const Summary& summary, const Schedule
     warnings.push_back(
         fmt::format("{} does not say how many GPUs are in use on {}; they count as used",
                     terms.name, format_count(summary.nodes_of_unknown_use, "busy node")));
+  }
+
+  if (summary.nodes_of_unknown_shares > 0) {
+    warnings.push_back(fmt::format(
+        "{} does not say whether idle GPUs carry shards or mps on {}; they count as available",
+        terms.name, format_count(summary.nodes_of_unknown_shares, "busy node")));
   }
 
   for (const MissingPartition& missing : summary.missing_partitions) {

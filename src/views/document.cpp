@@ -13,6 +13,7 @@
 #include "cluster_status/model/snapshot.h"
 #include "cluster_status/model/summary.h"
 #include "cluster_status/text/language.h"
+#include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
 #include "cluster_status/views/cluster_text.h"
 #include "cluster_status/views/job_json.h"
@@ -51,6 +52,11 @@ void make_room_for_lists(ordered_json& object) {
   object.get_ref<ordered_json::object_t&>().reserve(object.size() + kSpareMembers);
 }
 
+std::optional<seconds> unless_endless(seconds time) {
+  if (time == kNoEnd) return std::nullopt;
+  return time;
+}
+
 void add_gpu_counts(ordered_json& json, const Translator& tr, const GpuCounts& counts) {
   ordered_json blocked = ordered_json::object();
   for (const BlockCause cause : kBlockCauses) {
@@ -62,10 +68,14 @@ void add_gpu_counts(ordered_json& json, const Translator& tr, const GpuCounts& c
   for (const GpuTypeCount& type : counts.types) {
     types.push_back({
         {"type", type.name},
+        {"label", type.model == nullptr ? first_non_empty({type.name, "GPU"}) : type.model->label},
+        {"vram", type.model == nullptr ? std::nullopt : type.model->vram},
         {"mig", type.mig},
         {"used", type.used},
         {"available", type.available},
         {"total", type.total},
+        {"max_free_node", type.max_free_node},
+        {"available_for_s", unless_endless(type.available_for)},
     });
   }
 
@@ -73,6 +83,7 @@ void add_gpu_counts(ordered_json& json, const Translator& tr, const GpuCounts& c
   json["gpu_total"] = counts.gpu_total;
   json["gpu_available"] = counts.idle.available;
   json["gpu_max_free_node"] = counts.gpu_max_free_node;
+  json["gpu_available_for_s"] = unless_endless(counts.available_for);
   json["gpu_blocked"] = std::move(blocked);
   json["gpu_note"] = blocked_text(tr, counts.idle);
   json["gpu_types"] = std::move(types);
@@ -104,7 +115,7 @@ ordered_json gpu_limit_json(const Translator& tr, const std::optional<GpuLimit>&
 }
 
 ordered_json partition_json(const Translator& tr, const PartitionSummary& summary,
-                            bool with_nodes) {
+                            const Report& report) {
   const Partition& partition = *summary.partition;
   ordered_json json = {
       {"name", summary.name},
@@ -116,7 +127,9 @@ ordered_json partition_json(const Translator& tr, const PartitionSummary& summar
       {"cpu_tone", tone_name(load_tone(summary.cpu_used, summary.cpu_total))},
       {"running", partition.running},
       {"pending", partition.pending},
+      {"waiting", report.snapshot->queue_known && partition.pending == 0 ? 0 : partition.competing},
       {"mine", partition.mine},
+      {"queue_text", queue_text(tr, partition, *report.snapshot)},
       {"mig", summary.mig},
       {"model", summary.model},
       {"mem_used", summary.mem_used},
@@ -125,9 +138,10 @@ ordered_json partition_json(const Translator& tr, const PartitionSummary& summar
       {"access_known", summary.access_known},
   };
   add_gpu_counts(json, tr, summary);
+  json["gpu_available_text"] = available_text(tr, summary);
   json["gpu_tone"] = tone_name(gpu_load_tone(summary));
   json["gpu_limit"] = gpu_limit_json(tr, summary.limit);
-  if (with_nodes) {
+  if (report.show_nodes) {
     ordered_json nodes = ordered_json::array();
     for (const NodeSummary& node : summary.nodes) {
       nodes.push_back(node_json(tr, node));
@@ -191,13 +205,14 @@ ordered_json cluster_json(const Report& report, const Overview& overview) {
   if (!report.read_at) {
     json["gpu_available"] = nullptr;
     json["gpu_max_free_node"] = nullptr;
+    json["gpu_available_for_s"] = nullptr;
   }
   json["gpu_available_tone"] = tone_name(availability_tone(report));
   json["maintenance"] = maintenance_json(tr, report);
 
   ordered_json partitions = ordered_json::array();
   for (const PartitionSummary& partition : report.summary.partitions) {
-    partitions.push_back(partition_json(tr, partition, report.show_nodes));
+    partitions.push_back(partition_json(tr, partition, report));
   }
   make_room_for_lists(json);
   json["partitions"] = std::move(partitions);

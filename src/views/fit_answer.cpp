@@ -1,124 +1,175 @@
 #include "cluster_status/views/fit_answer.h"
 
-#include <optional>
+#include <algorithm>
 #include <string_view>
 
 #include <fmt/format.h>
 
 #include "cluster_status/model/fit.h"
 #include "cluster_status/model/report.h"
-#include "cluster_status/text/collections.h"
+#include "cluster_status/model/snapshot.h"
+#include "cluster_status/scheduler/submission.h"
 #include "cluster_status/text/strings.h"
-#include "cluster_status/text/time.h"
 #include "cluster_status/text/unicode.h"
 #include "cluster_status/views/fit_reasons.h"
+#include "fit_options.h"
 
 namespace cs::views {
 namespace {
 
-using scheduler::Scheduler;
-using scheduler::Submission;
+using scheduler::ClusterFit;
 
-std::vector<std::string> submit_flags(const FitOption& option, const Submission& submission,
-                                      const Scheduler& scheduler) {
-  std::vector<std::string> flags = scheduler.flags_for(option.request);
-  for (const Submission::OtherFlag& flag : submission.other_flags) {
-    flags.push_back(flag.text);
-  }
-  return flags;
+constexpr size_t kMostOptionsInFull = 3;
+
+std::string caveat_of(const FitOption& option) {
+  if (option.mig) return " (MIG slices)";
+  if (option.preemptible) return " (may be preempted)";
+  return option.preempts > 0 ? " (by preempting)" : "";
 }
 
-std::string option_notes(const FitOption& option) {
-  std::vector<std::string> notes{"room on " + ellipsize(join(option.nodes, ","), 40)};
-  if (option.pending > 0) {
-    notes.push_back(fmt::format("{} waiting here may go first", option.pending));
-  }
-  if (option.mig) {
-    notes.emplace_back("MIG slices, not whole cards");
-  }
-  if (option.preemptible) {
-    notes.emplace_back("may be preempted");
-  }
-  return join(notes, "; ");
-}
+class FitTextWriter {
+ public:
+  FitTextWriter(const std::vector<ClusterFit>& answers, const scheduler::Scheduler& scheduler)
+      : answers_(answers), scheduler_(scheduler) {}
 
-ordered_json rejection_json(const FitRejection& rejection, const Report& report) {
-  std::optional<sys_seconds> free_at;
-  if (rejection.free_at) {
-    free_at = report.snapshot->to_local_clock(*rejection.free_at);
+  std::string text() const {
+    if (scheduler::fits_anywhere(answers_)) {
+      return options_text() + trial_text() +
+             with_heading("Not now in:\n", rejections_text(Hints::Shown));
+    }
+    const std::string alternatives = alternatives_text();
+    return wait_heading() + rejections_text(alternatives.empty() ? Hints::Shown : Hints::Hidden) +
+           queued_text() + trial_text() +
+           with_heading(scheduler::soonest_cluster(answers_) ? "Sooner:\n" : "Instead:\n",
+                        alternatives);
   }
-  return {
-      {"cluster", report.id},
-      {"partition", rejection.partition},
-      {"reason", rejection_text(rejection, *report.snapshot, report.terms)},
-      {"free_at", free_at},
-  };
-}
+
+ private:
+  static std::string with_heading(std::string_view heading, const std::string& body) {
+    return body.empty() ? "" : std::string(heading) + body;
+  }
+
+  std::string name_of(const ClusterFit& answer, std::string_view partition) const {
+    return answers_.size() > 1 ? fmt::format("{}/{}", answer.report.id, partition)
+                               : std::string(partition);
+  }
+
+  std::string option_lines(const FitOption& option, const ClusterFit& answer,
+                           std::string_view lead = "") const {
+    const std::string notes =
+        join(option_notes(option, answer.submission.request, *answer.report.snapshot), "; ");
+    const std::string line = scheduler_.submit_line(
+        scheduler_.flags_for(option.request, answer.submission), answer.submission);
+    const std::string title = fmt::format("{}{}{}{}", lead, name_of(answer, option.partition()),
+                                          notes.empty() ? "" : ": ", notes);
+    return fmt::format("  {}\n    {}\n", printable(title), printable(line));
+  }
+
+  std::string options_text() const {
+    std::string lines;
+    bool plans_are_hidden = false;
+    for (const ClusterFit& answer : answers_) {
+      const std::vector<FitOption>& options = answer.fit.options;
+      std::vector<std::string> others;
+      for (size_t i = 0; i < options.size(); ++i) {
+        if (i < kMostOptionsInFull) {
+          lines += option_lines(options[i], answer);
+        } else {
+          others.push_back(name_of(answer, options[i].partition()) + caveat_of(options[i]));
+        }
+      }
+      if (!others.empty()) {
+        lines += fmt::format("  Also in {}.\n", printable(join(others, ", ")));
+      }
+      plans_are_hidden =
+          plans_are_hidden || (!options.empty() && answer.report.snapshot->site.hides_jobs);
+    }
+    return (plans_are_hidden ? "May start now, unless a job that the site hides goes first:\n"
+                             : "Fits now:\n") +
+           lines;
+  }
+
+  std::string wait_heading() const {
+    const auto is_hopeless = [](const ClusterFit& answer) {
+      return !answer.report.failure && answer.fit.is_hopeless();
+    };
+    if (std::ranges::all_of(answers_, is_hopeless)) {
+      return "Does not fit, and no wait would help.\n";
+    }
+    if (!scheduler::soonest_cluster(answers_)) return "Does not fit now.\n";
+    return "Does not fit now. These estimates take every job to run until its time limit.\n";
+  }
+
+  // A partition that lacks the type or is closed to the user is listed only if they named it, or if
+  // there is nothing else to say.
+  std::string rejections_text(Hints hints) const {
+    TableRows telling;
+    TableRows all;
+    for (const ClusterFit& answer : answers_) {
+      const Report& report = answer.report;
+      for (const FitRejection& rejection : answer.fit.rejected) {
+        all.push_back({"  " + name_of(answer, rejection.partition),
+                       rejection_text(rejection, *report.snapshot, report.terms, hints)});
+        if (!rejection.is_beside_the_point() || !answer.submission.request.partitions.empty()) {
+          telling.push_back(all.back());
+        }
+      }
+    }
+    if (!telling.empty()) return format_table(telling);
+    return scheduler::fits_anywhere(answers_) ? "" : format_table(all);
+  }
+
+  std::string queued_text() const {
+    const auto index = scheduler::soonest_cluster(answers_);
+    if (!index) return "";
+    const ClusterFit& answer = answers_[*index];
+    return "To wait for it:\n" + option_lines(*answer.fit.soonest(), answer);
+  }
+
+  std::string alternatives_text() const {
+    std::string lines;
+    size_t count = 0;
+    for (const ClusterFit& answer : answers_) {
+      for (const Alternative& alternative : answer.fit.alternatives) {
+        if (++count > kMostAlternatives) break;
+        const FitOption& option = alternative.option;
+        const Snapshot& snapshot = *answer.report.snapshot;
+        const std::string_view now = snapshot.site.hides_jobs ? "maybe now" : "now";
+        const std::string when =
+            option.later ? estimate_text(*option.later, snapshot) : std::string(now);
+        const std::string change = alternative.change == Alternative::Change::Partition
+                                       ? ""
+                                       : " " + change_text(alternative) + ",";
+        lines += option_lines(option, answer,
+                              fmt::format("{}{} in ", when, change.empty() ? "," : change));
+      }
+    }
+    return lines;
+  }
+
+  // A refusal is among the rejections.
+  std::string trial_text() const {
+    using Verdict = scheduler::Trial::Verdict;
+    const std::string_view submit = scheduler_.terms().submit;
+    for (const ClusterFit& answer : answers_) {
+      if (!answer.trial || answer.trial->verdict == Verdict::Refused) continue;
+      if (answer.trial->verdict == Verdict::Accepted) {
+        return fmt::format("Verified: {} accepts the first line above.\n", submit);
+      }
+      return fmt::format("Not verified: {}\n", printable(answer.trial->message));
+    }
+    return "";
+  }
+
+  const std::vector<ClusterFit>& answers_;
+  const scheduler::Scheduler& scheduler_;
+};
 
 }  // namespace
 
-ordered_json fit_json(const std::vector<ClusterFit>& answers, const Submission& submission,
-                      const Scheduler& scheduler) {
-  ordered_json options = ordered_json::array();
-  ordered_json rejected = ordered_json::array();
-  std::vector<std::string> warnings = submission.warnings;
-  for (const auto& [report, fit] : answers) {
-    append(warnings, report.warning_texts());
-    if (report.failure) {
-      rejected.push_back({
-          {"cluster", report.id},
-          {"partition", ""},
-          {"reason", "the cluster cannot be read: " + report.failure.message},
-      });
-    }
-    for (const FitOption& option : fit.options) {
-      options.push_back({
-          {"cluster", report.id},
-          {"partition", option.partition()},
-          {"nodes", option.nodes},
-          {"sbatch_args", submit_flags(option, submission, scheduler)},
-          {"mig", option.mig},
-          {"preemptible", option.preemptible},
-      });
-    }
-    for (const FitRejection& rejection : fit.rejected) {
-      rejected.push_back(rejection_json(rejection, report));
-    }
-  }
-  return {
-      {"fits", fits_anywhere(answers)},
-      {"options", options},
-      {"rejected", rejected},
-      {"warnings", warnings},
-  };
-}
-
-std::string fit_text(const std::vector<ClusterFit>& answers, const Submission& submission,
-                     const Scheduler& scheduler) {
-  const std::string_view script = first_non_empty({submission.script, "job.sh"});
-  std::string options;
-  TableRows rejected;
-  for (const auto& [report, fit] : answers) {
-    const std::string prefix = answers.size() > 1 ? fmt::format("  {}/", report.id) : "  ";
-    for (const FitOption& option : fit.options) {
-      const std::string line =
-          scheduler.submit_line(submit_flags(option, submission, scheduler), script);
-      options +=
-          printable(fmt::format("{}{}: {}", prefix, option.partition(), option_notes(option)));
-      options += fmt::format("\n    {}\n", printable(line));
-    }
-    for (const FitRejection& rejection : fit.rejected) {
-      rejected.push_back({prefix + rejection.partition,
-                          rejection_text(rejection, *report.snapshot, report.terms)});
-    }
-  }
-
-  if (options.empty()) return "Does not fit now.\n" + format_table(rejected);
-  std::string text = "Fits now:\n" + options;
-  if (!rejected.empty()) {
-    text += "Not in:\n" + format_table(rejected);
-  }
-  return text;
+std::string fit_text(const std::vector<ClusterFit>& answers,
+                     const scheduler::Scheduler& scheduler) {
+  return FitTextWriter(answers, scheduler).text();
 }
 
 }  // namespace cs::views

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "cluster_status/model/policy.h"
 #include "cluster_status/model/refusal.h"
 #include "cluster_status/model/resources.h"
 #include "cluster_status/model/rules.h"
@@ -16,12 +17,13 @@
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
 #include "cluster_status/views/cluster_text.h"
+#include "fit_options.h"
 
 namespace cs::views {
 namespace {
 
-// It follows "3 nodes".
-std::string_view obstacle_text(NodeObstacle obstacle) {
+// It follows "3 nodes". With `never`, it is about the empty node.
+std::string_view obstacle_text(NodeObstacle obstacle, bool never) {
   switch (obstacle) {
     case NodeObstacle::Excluded:
       return "excluded";
@@ -32,17 +34,17 @@ std::string_view obstacle_text(NodeObstacle obstacle) {
     case NodeObstacle::OutsideReservation:
       return "outside the reservation";
     case NodeObstacle::Planned:
-      return "planned for a waiting job";
+      return "planned for a job ahead";
     case NodeObstacle::Reserved:
       return "reserved";
     case NodeObstacle::Completing:
       return "still cleaning up";
     case NodeObstacle::TooFewCpus:
-      return "with too few free CPUs";
+      return never ? "with too few CPUs for it" : "with too few free CPUs";
     case NodeObstacle::TooFewGpus:
-      return "with too few idle GPUs";
+      return never ? "with too few GPUs" : "with too few idle GPUs";
     case NodeObstacle::TooLittleMemory:
-      return "with too little free memory";
+      return never ? "with too little memory" : "with too little free memory";
     case NodeObstacle::HasMigSlices:
       return "with MIG slices";
     case NodeObstacle::LacksGpuType:
@@ -55,15 +57,27 @@ std::string_view obstacle_text(NodeObstacle obstacle) {
   return "";
 }
 
-std::string no_room_text(const Refusal& refusal) {
+// These only say that the request is for other nodes.
+bool is_by_choice(NodeObstacle obstacle) {
+  return is_one_of(
+      obstacle, {NodeObstacle::Excluded, NodeObstacle::LacksGpuType, NodeObstacle::LacksFeature});
+}
+
+std::string no_room_text(const Refusal& refusal, bool never) {
   std::vector<std::string> causes;
   if (refusal.amount > 0) {
     causes.push_back(fmt::format("{} {} room for only part of it",
                                  format_count(refusal.amount, "node"),
                                  refusal.amount == 1 ? "has" : "have"));
   }
+  const bool only_by_choice =
+      refusal.amount == 0 && std::ranges::all_of(refusal.obstacles, [](const auto& entry) {
+        return is_by_choice(entry.first);
+      });
   for (const auto& [obstacle, count] : refusal.obstacles) {
-    causes.push_back(fmt::format("{} {}", format_count(count, "node"), obstacle_text(obstacle)));
+    if (is_by_choice(obstacle) && !only_by_choice) continue;
+    causes.push_back(
+        fmt::format("{} {}", format_count(count, "node"), obstacle_text(obstacle, never)));
   }
   return causes.empty() ? "it has no nodes" : join(causes, ", ");
 }
@@ -71,6 +85,7 @@ std::string no_room_text(const Refusal& refusal) {
 // "4 GPUs", "2 a100 GPUs" or "64G of memory".
 std::string resource_amount_text(std::string_view name, int64_t amount) {
   if (name == resource::kMemory) return format_memory(amount) + " of memory";
+  if (name == resource::kBilling) return format_count(amount, "billing unit");
   if (name == resource::kCpu) return format_count(amount, "CPU");
   if (name == resource::kNode) return format_count(amount, "node");
   if (name == resource::kGpu) return format_count(amount, "GPU");
@@ -94,11 +109,53 @@ std::string cap_text(const Limit& limit) {
   return resource_amount_text(limit.resource, limit.cap);
 }
 
-std::string broken_limit_text(const Limit& limit) {
+std::string lacking_minutes_text(const Limit& limit, int64_t needed) {
   const std::string holder = holder_text(limit.holder);
-  if (limit.is_in_resource_minutes()) {
-    return fmt::format("{} has too few {} minutes left ({})", holder, limit.resource, limit.left());
+  const std::string unit =
+      limit.measure == Limit::Measure::WallMinutes
+          ? "minutes"
+          : fmt::format("{} minutes", limit.resource == resource::kGpu ? "GPU" : limit.resource);
+  if (limit.scope == Limit::Scope::Budget) {
+    return fmt::format("the budget of {} has {} {} left, and it needs {}", holder,
+                       std::max<int64_t>(0, limit.left() - limit.promised), unit, needed);
   }
+  if (limit.scope == Limit::Scope::JobMinutes) {
+    return fmt::format("{} is limited to {} {} a job, and it needs {}", holder, limit.cap, unit,
+                       needed);
+  }
+  return fmt::format("{} is limited to {} {} in running jobs, with {} in use, and it needs {}",
+                     holder, limit.cap, unit, limit.used, needed);
+}
+
+std::string passed_over_text(const BackfillCap& cap) {
+  switch (cap.kind) {
+    case BackfillCap::Kind::NoBackfill:
+      return "jobs ahead wait for these nodes, and this site does not backfill";
+    case BackfillCap::Kind::User:
+      return fmt::format(
+          "it has room, but backfill tries only {} of your waiting jobs, and they come first",
+          cap.jobs);
+    case BackfillCap::Kind::Partition:
+      return fmt::format("it has room, but backfill tries only the first {} that wait here",
+                         cap.jobs);
+    case BackfillCap::Kind::AllJobs:
+      break;
+  }
+  return fmt::format("it has room, but backfill tries only the first {} waiting jobs", cap.jobs);
+}
+
+std::string lacking_gpus_text(const Refusal& refusal) {
+  const std::string cards = refusal.name.empty() ? "GPUs" : refusal.name + " GPUs";
+  if (refusal.amount == 0) return "it has no " + cards;
+  return fmt::format("it has no {} that are known to have {} of memory", cards,
+                     format_memory(refusal.amount));
+}
+
+std::string broken_limit_text(const Limit& limit, int64_t needed) {
+  if (limit.is_in_resource_minutes() || limit.scope == Limit::Scope::Budget) {
+    return lacking_minutes_text(limit, needed);
+  }
+  const std::string holder = holder_text(limit.holder);
   if (limit.scope == Limit::Scope::MinPerJob) {
     return fmt::format("{} wants at least {} a job", holder, cap_text(limit));
   }
@@ -108,21 +165,34 @@ std::string broken_limit_text(const Limit& limit) {
   if (limit.scope == Limit::Scope::PerNode) {
     return fmt::format("{} is limited to {} a node", holder, cap_text(limit));
   }
+  if (needed > limit.cap) {
+    const std::string amount =
+        limit.resource == resource::kMemory ? format_memory(needed) : std::to_string(needed);
+    return fmt::format("{} is limited to {}, and it needs {}", holder, cap_text(limit), amount);
+  }
   const std::string used =
       limit.resource == resource::kMemory ? format_memory(limit.used) : std::to_string(limit.used);
   return fmt::format("{} is limited to {}, with {} in use", holder, cap_text(limit), used);
 }
 
-std::string refusal_text(const Refusal& refusal, const SchedulerTerms& terms) {
+std::string refusal_text(const Refusal& refusal, bool never, const SchedulerTerms& terms) {
   using Kind = Refusal::Kind;
   const std::string& name = refusal.name;
   switch (refusal.kind) {
     case Kind::NoSuchPartition:
       return "no such partition is visible to you";
+    case Kind::NoNodes:
+      return "none of its nodes is shown";
+    case Kind::OnlySlices:
+      return "it has only MIG slices; name the partition or the slice to ask for several";
     case Kind::NoGpus:
       return "it has no GPUs";
     case Kind::NoSuchGpuType:
-      return fmt::format("it has no {} GPUs", name);
+      return lacking_gpus_text(refusal);
+    case Kind::NoSuchNode:
+      return fmt::format("the cluster has no node {}", name);
+    case Kind::LacksNode:
+      return fmt::format("node {} is not in it", name);
     case Kind::PartitionClosed:
       return "the partition is closed";
     case Kind::RootOnly:
@@ -151,8 +221,7 @@ std::string refusal_text(const Refusal& refusal, const SchedulerTerms& terms) {
       return "it takes jobs only in a reservation";
     case Kind::ReservationUnusable:
       return fmt::format("reservation {} is not active here, or not for you", name);
-    case Kind::ReservationEndsFirst:
-      return fmt::format("reservation {} ends before the job would", name);
+
     case Kind::TooLong:
       return fmt::format("its time limit is {}", format_clock(refusal.time));
     case Kind::TooManyNodes:
@@ -162,9 +231,13 @@ std::string refusal_text(const Refusal& refusal, const SchedulerTerms& terms) {
     case Kind::TooMuchMemory:
       return fmt::format("it allows at most {} of memory a node", format_memory(refusal.amount));
     case Kind::NoRoom:
-      return no_room_text(refusal);
+      return no_room_text(refusal, never);
+    case Kind::PassedOver:
+      return passed_over_text(refusal.backfill);
     case Kind::OverLimit:
-      return broken_limit_text(refusal.limit);
+      return broken_limit_text(refusal.limit, refusal.amount);
+    case Kind::RefusedBySite:
+      return fmt::format("{} refuses it: {}", terms.submit, name);
   }
   return "";
 }
@@ -180,12 +253,11 @@ std::string shorter_time_text(const ShorterTime& shorter, const SchedulerTerms& 
       time < 1h ? fmt::format("0:{:02}:{:02}", time / 1min, time.count() % 60) : format_clock(time);
   std::string text = fits_with_flag(terms.time_flag, clock);
   switch (shorter.cause) {
-    case ShorterTime::Cause::InReservation:
-      return text + ", in reservation " + shorter.reservation;
     case ShorterTime::Cause::BeforeReservation:
       return text + ", before reservation " + shorter.reservation;
     case ShorterTime::Cause::BeforeMaintenance:
       return text + ", before maintenance";
+    case ShorterTime::Cause::BeforePlan:
     case ShorterTime::Cause::TimeLimit:
       break;
   }
@@ -222,13 +294,13 @@ std::vector<std::string> hint_texts(const FitHints& hints, const SchedulerTerms&
 }  // namespace
 
 std::string rejection_text(const FitRejection& rejection, const Snapshot& snapshot,
-                           const SchedulerTerms& terms) {
-  std::vector<std::string> parts{refusal_text(rejection.refusal, terms)};
-  append(parts, hint_texts(rejection.hints, terms));
-  if (rejection.free_at) {
-    const seconds wait = std::max(0s, *rejection.free_at - snapshot.now);
-    parts.push_back(fmt::format("running jobs' limits free enough in {} ({})",
-                                format_duration(wait), moment_text(*rejection.free_at, snapshot)));
+                           const SchedulerTerms& terms, Hints hints) {
+  std::vector<std::string> parts{refusal_text(rejection.refusal, rejection.never, terms)};
+  if (rejection.queued && rejection.queued->later) {
+    parts.front().insert(0, estimate_text(*rejection.queued->later, snapshot) + ": ");
+  }
+  if (hints == Hints::Shown) {
+    append(parts, hint_texts(rejection.hints, terms));
   }
   return join(parts, "; ");
 }

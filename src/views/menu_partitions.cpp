@@ -7,8 +7,6 @@
 #include <fmt/format.h>
 
 #include "cluster_status/model/node.h"
-#include "cluster_status/model/rules.h"
-#include "cluster_status/model/snapshot.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/numbers.h"
 #include "cluster_status/text/strings.h"
@@ -19,12 +17,6 @@
 
 namespace cs::views {
 namespace {
-
-std::string queue_text(const Translator& tr, const Partition& partition, const Snapshot& snapshot) {
-  if (!snapshot.queue_known) return tr("queue unknown");
-  return tr("{} running · {} pending · {} mine", partition.running, partition.pending,
-            partition.mine);
-}
 
 void add_bar_rows(MenuWriter& menu, const Translator& tr, const PartitionSummary& summary,
                   bool with_cpus) {
@@ -37,9 +29,8 @@ void add_bar_rows(MenuWriter& menu, const Translator& tr, const PartitionSummary
   };
 
   if (summary.has_gpus) {
-    const std::vector<std::string> figures{
-        tr("{}/{} available", summary.idle.available, summary.gpu_total),
-        tr("most on one node: {}", summary.gpu_max_free_node)};
+    const std::vector<std::string> figures{available_text(tr, summary),
+                                           tr("most on one node: {}", summary.gpu_max_free_node)};
     add_bar("GPU",
             {.used = summary.gpu_used,
              .blocked = summary.idle.blocked_total(),

@@ -5,7 +5,7 @@ import { binary, folder, launch, lines, read, sleep, succeed, until, user, write
 import { Lab } from '../support/lab.mjs';
 import { nodeTree } from '../support/node_tree.mjs';
 import { redis } from '../support/servers.mjs';
-import { bigLog, bigMock, nodeName, times } from './mocks.mjs';
+import { bigLog, bigMock, nodeName, queuedMock, times } from './mocks.mjs';
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const ms = (seconds) => `${(seconds * 1000).toFixed(seconds < 0.1 ? 2 : 0)} ms`;
@@ -50,6 +50,35 @@ const parts = {
     report('20,000 nodes and 500,000 jobs against wc -w', ours / wc, 0.5, '×', `${ms(ours)}, ${ms(wc)}`);
     report('the same, memory', await megabytes([], { MOCK_DIR: big }), 80, ' MB');
     report('the same against a tenth', ours / tenth, 11, '×', ms(tenth));
+  },
+
+  async fit() {
+    const env = { MOCK_DIR: queuedMock(2000, 50000) };
+    const requests = [
+      '1',
+      'a100:8 -t 2d -c 32 --mem=500G',
+      '--gpus=512 -t 1d',
+      '8 -N 64 -t 1d -p a100',
+      '1 --array=1-10000',
+      '8 --vram 40G',
+    ];
+    // A request that does not fit exits 1.
+    const commands = requests.map((request) => `sh -c '${binary} fit ${request}; [ $? -le 1 ]'`);
+    const seconds = await race(commands, 2, here, env);
+    report(
+      'fit on 2,000 full nodes with 50,000 waiting jobs, the slowest request',
+      Math.max(...seconds),
+      1,
+      ' s',
+      seconds.map(ms).join(', '),
+    );
+    report(
+      'the counts on the same, memory',
+      await megabytes([], env),
+      80,
+      ' MB',
+      ms((await race([binary], 2, here, env))[0]),
+    );
   },
 
   refresh: () =>

@@ -52,6 +52,47 @@ export function bigMock(nodes, jobs, measured = false) {
   });
 }
 
+/**
+ * A full cluster as `capture` would save it: every card is held, a third of them by jobs that can be preempted, and
+ * each node has plans. The user is one of 800, with a middling priority.
+ */
+export function queuedMock(nodes, waiting) {
+  const dice = random(3);
+  const start = now();
+  const partitionOf = (node) => PARTITIONS[Math.floor((node * PARTITIONS.length) / nodes)];
+  const row = (partition, state, id, { begins = 'N/A', planned = '(null)', node = '', ends = 'N/A', reason }) =>
+    `${partition}|${state}|user${dice.below(800)}|${id}|${start - 9000}|${begins}|lab|normal|(null)|${dice.below(100000)}|` +
+    `1-00:00:00|${planned}|${node}|${ends}|16|1|cpu=16,mem=240G,node=1,billing=16,gres/gpu=2|gres:gpu:2|N/A|N/A|${reason}\n`;
+  const running = times(nodes * 4, (id) =>
+    row(dice.chance(33) ? 'preempt' : partitionOf(id >> 2), 'RUNNING', id + 1, {
+      begins: start - 600,
+      node: nodeName(id >> 2),
+      ends: start + 3600 + dice.below(80000),
+      reason: 'None',
+    }),
+  );
+  const pending = times(waiting, (id) => {
+    const plan = { begins: start + 86400 * (0.5 + Math.floor(id / nodes)), planned: nodeName(id % nodes) };
+    const reason = id < nodes * 2 || dice.chance(50) ? 'Priority' : 'QOSMaxGRESPerUser';
+    return row(partitionOf(id % nodes), 'PENDING', 1e6 + id, { ...(id < nodes * 2 && plan), reason });
+  });
+  const partition = (name, settings) => `PartitionName=${name} MaxTime=3-00:00:00 ${settings}\n`;
+  return folder({
+    now: `${start} +0000\n`,
+    identity: 'user=user7\n',
+    scontrol: times(nodes, (i) => nodeLine(i, nodes, 8, dice)).join(''),
+    squeue: [...running, ...pending].sort().join(''),
+    partitions:
+      PARTITIONS.map((name) => partition(name, 'PriorityTier=5')).join('') +
+      partition('preempt', 'PriorityTier=1 PreemptMode=REQUEUE'),
+    config:
+      'SelectType = select/cons_tres\nSelectTypeParameters = CR_CORE_MEMORY\nDefMemPerCPU = 4000\n' +
+      'PreemptType = preempt/partition_prio\nPriorityWeightFairShare = 100000\nPriorityWeightJobSize = 1000\n',
+    assoc_mgr:
+      'ClusterName=c Account=lab UserName=user7(7) Partition= DefAssoc=Yes SharesRaw/Norm/Level/Factor=1/1/1/0.50\n',
+  });
+}
+
 /** A CSV log of 20 activities. Cases mostly follow one pipeline, with repeats, swaps and one step in 50 astray. */
 export function bigLog(events) {
   const dice = random(2);

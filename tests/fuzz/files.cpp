@@ -7,7 +7,9 @@
 #include "cluster_status/mining/event_log.h"
 #include "cluster_status/scheduler/submission.h"
 #include "cluster_status/text/errors.h"
-#include "slurm/sbatch.h"
+#include "slurm/sbatch_reading.h"
+#include "slurm/sbatch_request.h"
+#include "slurm/sbatch_writing.h"
 
 namespace cs {
 
@@ -18,7 +20,9 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   try {
     if (text.starts_with('#')) {
       scheduler::Submission submission;
-      slurm::read_sbatch_directives(text, "job", submission);
+      slurm::read_sbatch_script(text, "job", submission);
+      slurm::settle_sbatch_request(submission);
+      slurm::sbatch_flags_for(submission.request, submission);
     } else if (text.starts_with(';')) {
       agent::read_agent_config(text, "ini");
     } else {

@@ -24,8 +24,8 @@
 #include "cluster_status/views/document.h"
 #include "cluster_status/views/menu.h"
 #include "cluster_status/views/swiftbar.h"
+#include "slurm/queue.h"
 #include "slurm/sections.h"
-#include "slurm/squeue.h"
 
 namespace cs {
 namespace {

@@ -116,7 +116,7 @@ withLab('fit against Slurm', { accounting: true }, (lab) => {
     );
     const refused = await client.run(['fit', script]);
     assert.equal(refused.status, 1);
-    assert.match(refused.stdout, /l40 .*limits free enough in (29|30)m/);
+    assert.match(refused.stdout, /l40 +in about (29|30)m/);
     assert.match(refused.stderr, /--switches .* not modelled/);
     assert.equal((await client.run(['fit', script, '--wait', '--timeout', '1'])).status, 1);
     const waiting = client.run(['fit', script, '--wait', '--timeout', '60']);

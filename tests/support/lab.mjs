@@ -14,9 +14,11 @@ export class Lab {
   dir = `${folder()}/l`;
   clients = 0;
 
-  async up({ accounting = false, cgroups = false, big = 0, extra = '' } = {}) {
-    const env = { ...process.env, LAB_DBD: +accounting, LAB_CGROUP: +cgroups, LAB_BIG: big, LAB_EXTRA: extra };
-    await succeed(launch([script, 'up', this.dir], { env }));
+  /** With `campus`, it is the busy cluster of campus.sh. `switches` are more of either script's variables. */
+  async up({ accounting = false, cgroups = false, big = 0, extra = '', campus = false, switches = {} } = {}) {
+    const usual = { LAB_DBD: +accounting, LAB_CGROUP: +cgroups, LAB_BIG: big, LAB_EXTRA: extra };
+    const env = { ...process.env, ...usual, ...switches };
+    await succeed(launch([campus ? `${root}/tests/support/campus.sh` : script, 'up', this.dir], { env }));
     this.binary = `${this.dir}/bin/cluster-status`;
     fs.copyFileSync(binary, this.binary);
     return this;

@@ -12,7 +12,11 @@
 #   LAB_TRES=...      with LAB_DBD: another AccountingStorageTRES
 #   LAB_CGROUP=1      proctrack/cgroup + task/cgroup with ConstrainDevices (cgroup v1; one such lab at a time)
 #   LAB_BIG=2000      that many nodes with no slurmd behind them, instead of the small cluster
-#   LAB_EXTRA='...'   more slurm.conf lines
+#   LAB_EXTRA='...'   more slurm.conf lines; one that sets a key the lab also sets takes its place
+#   LAB_NODES='...'   other nodes, one a line: NAME GRES|- [slurm.conf's node settings]
+#   LAB_PARTITIONS=.. with LAB_NODES: their PartitionName lines
+#   LAB_USERS='a b'   more users
+#   LAB_ACCOUNTS=...  with LAB_DBD: sacctmgr commands, one a line, in place of the usual accounts
 #
 # The lab lives in its own mount and network namespaces.  The first lets it show made-up users in
 # /etc/passwd without touching the real file; the second has only `lo`, so fixed ports never
@@ -28,6 +32,7 @@ self=$(realpath "$0")
 # shellcheck source=/dev/null
 [ "$verb" != up ] && [ -f "$D/settings" ] && . "$D/settings"
 : "${LAB_PREFIX:=/usr}" "${LAB_DBD:=0}" "${LAB_CGROUP:=0}" "${LAB_BIG:=0}" "${LAB_EXTRA:=}"
+: "${LAB_NODES:=}" "${LAB_PARTITIONS:=}" "${LAB_USERS:=}" "${LAB_ACCOUNTS:=}"
 LABPATH=$D/bin:$LAB_PREFIX/bin:$LAB_PREFIX/sbin:/usr/bin:/bin:/usr/sbin:/sbin
 
 # name  gres  (8 CPUs on 2 sockets and 16000 MB each; the host need not have them)
@@ -41,6 +46,7 @@ p1 gpu:t4:2,mps:200
 k1 gpu:l40:2,gpumem:no_consume:48G,gpu_mem:96000
 h1 gpu:h100:2
 c1 -'
+NODES=${LAB_NODES:-$NODES}
 
 inside() { # USER CMD...
   local u=$1 line; shift
@@ -91,8 +97,10 @@ stop() {
 
 write_users() {
   cp /etc/passwd /etc/group "$D/etc/"
-  local id=61000 spec u
-  for spec in laptop:/bin/bash alice:/bin/bash bob:/bin/bash carol:/bin/bash tina:/usr/bin/tcsh finn:/usr/bin/fish zoe:/usr/bin/zsh; do
+  local id=61000 spec u more=()
+  for u in $LAB_USERS; do more+=("$u:/bin/bash"); done
+  for spec in laptop:/bin/bash alice:/bin/bash bob:/bin/bash carol:/bin/bash tina:/usr/bin/tcsh finn:/usr/bin/fish zoe:/usr/bin/zsh \
+    "${more[@]}"; do
     u=${spec%%:*}; id=$((id + 1))
     echo "$u:*:$id:$id::$D/home/$u:${spec#*:}" >>"$D/etc/passwd"
     echo "$u:x:$id:" >>"$D/etc/group"
@@ -120,7 +128,7 @@ UsePAM no
 StrictModes no
 PasswordAuthentication no
 KbdInteractiveAuthentication no
-AllowUsers alice bob carol tina finn zoe
+AllowUsers alice bob carol tina finn zoe $LAB_USERS
 SetEnv SLURM_CONF=$D/etc/slurm.conf PATH=$LABPATH
 E
   # Prints the cards this process may open: all of the node's without ConstrainDevices, else the step's.
@@ -167,6 +175,8 @@ ReturnToService=2
 KillWait=1
 MaxArraySize=10001
 MaxJobCount=200000
+# The nodes share one munged, which would take a message forwarded between them for a replay.
+TreeWidth=1000
 Prolog=$D/bin/prolog
 Epilog=$D/bin/epilog
 E
@@ -221,10 +231,10 @@ E
     done >>"$conf"
     printf 'PartitionName=gpu Nodes=ALL Default=YES MaxTime=2-0\nPartitionName=preempt Nodes=ALL\n' >>"$conf"
   else
-    local port=17000 minor=0 node gres item n
-    while read -r node gres; do
+    local port=17000 minor=0 node gres shape item n
+    while read -r node gres shape; do
       port=$((port + 1)); n=0; mkdir -p "$D/dev/$node" "$D/spool/$node"
-      echo "NodeName=$node NodeAddr=127.0.0.1 Port=$port Sockets=2 CoresPerSocket=4 ThreadsPerCore=1 RealMemory=16000 $([ "$gres" = - ] || echo "Gres=$gres")" >>"$conf"
+      echo "NodeName=$node NodeAddr=127.0.0.1 Port=$port ${shape:-Sockets=2 CoresPerSocket=4 ThreadsPerCore=1 RealMemory=16000} $([ "$gres" = - ] || echo "Gres=$gres")" >>"$conf"
       for item in ${gres//,/ }; do
         IFS=: read -r name a b <<<"$item"
         case $name in
@@ -239,7 +249,8 @@ E
         esac
       done >>"$D/etc/gres.conf"
     done <<<"$NODES"
-    cat >>"$conf" <<E
+    [ -z "$LAB_PARTITIONS" ] || printf '%s\n' "$LAB_PARTITIONS" >>"$conf"
+    [ -n "$LAB_PARTITIONS" ] || cat >>"$conf" <<E
 PartitionName=gpu Nodes=a1,a2 Default=YES MaxTime=2-0
 PartitionName=all Nodes=a1,a2,v1,x1
 PartitionName=v100 Nodes=v1
@@ -251,6 +262,13 @@ PartitionName=secret Nodes=x1 Hidden=YES
 PartitionName=cpu Nodes=c1
 E
   fi
+  local key
+  while IFS='=' read -r key _; do
+    case $key in
+      '' | NodeName | PartitionName | NodeSet | DownNodes | Prolog | Epilog) ;;
+      *) sed -i "/^$key=/d" "$conf" ;;
+    esac
+  done <<<"$LAB_EXTRA"
   printf '%s\n' "$LAB_EXTRA" >>"$conf"
 }
 all_idle() { [ "$(inside root sinfo -a -h -o %T | sort -u)" = idle ]; }
@@ -260,7 +278,7 @@ case $verb in
 up)
   [ ! -e "$D" ] || { echo "lab: $D exists; give a new directory" >&2; exit 2; }
   mkdir -p "$D"/{etc,run,log,state,spool,bin,dev,home}
-  declare -p LAB_PREFIX LAB_DBD LAB_CGROUP LAB_BIG >"$D/settings"
+  declare -p LAB_PREFIX LAB_DBD LAB_CGROUP LAB_BIG LAB_NODES >"$D/settings"
   trap '"$self" down "$D"' EXIT
   ssh-keygen -q -t ed25519 -N '' -C lab -f "$D/etc/host_key"
   ssh-keygen -q -t ed25519 -N '' -C lab -f "$D/etc/client_key"
@@ -277,8 +295,10 @@ up)
     inside root mariadb-install-db --no-defaults --user=root --datadir="$D/db" --tmpdir="$D/run" --skip-test-db --innodb-log-file-size=8M >"$D/log/db-install.out" 2>&1
     start mariadb; await mariadb inside root mariadb-admin --no-defaults -S "$D/run/db.sock" ping
     start slurmdbd; await slurmdbd inside root sacctmgr -n list cluster
-    inside root sh -c 'sacctmgr -i add cluster lab; sacctmgr -i add account physics,biology
-      sacctmgr -i add user alice,bob,tina,finn,zoe account=physics; sacctmgr -i add user carol account=biology' >"$D/log/sacctmgr.out" 2>&1
+    inside root sacctmgr -i add cluster lab >"$D/log/sacctmgr.out" 2>&1 || true
+    inside root xargs -L 1 sacctmgr -i >>"$D/log/sacctmgr.out" 2>&1 <<<"${LAB_ACCOUNTS:-add account physics,biology
+add user alice,bob,tina,finn,zoe account=physics
+add user carol account=biology}" || { echo "lab: sacctmgr failed; see $D/log" >&2; exit 1; }
   fi
   start slurmctld
   await slurmctld inside root sh -c 'ss -Hltn sport = :16817 | grep -q .'

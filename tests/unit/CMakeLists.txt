@@ -5,11 +5,14 @@ add_executable(unit-tests
   captures_test.cpp
   catalogue_test.cpp
   config_test.cpp
+  fit_test.cpp
   history_test.cpp
   mining_test.cpp
   model_test.cpp
   os_test.cpp
+  queue_test.cpp
   refresh_test.cpp
+  sbatch_test.cpp
   slurm_test.cpp
   text_test.cpp
   support/simulation.cpp

@@ -1,7 +1,6 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -10,9 +9,7 @@
 #include "cluster_status/model/snapshot.h"
 #include "cluster_status/model/summary.h"
 #include "cluster_status/os/files.h"
-#include "cluster_status/scheduler/capture.h"
 #include "cluster_status/scheduler/scheduler.h"
-#include "cluster_status/scheduler/section.h"
 #include "cluster_status/slurm/slurm.h"
 #include "cluster_status/text/json.h"
 #include "cluster_status/views/document.h"
@@ -29,15 +26,8 @@ constexpr const char* kCaptures = PROJECT_DIR "/tests/captures";
 // The JSON document for a folder that holds one file for each section.
 ordered_json document_for(const std::string& folder, const std::string& user) {
   const scheduler::Scheduler& slurm = slurm::slurm_scheduler();
-  scheduler::Capture capture{.simultaneous = true};
-  for (const scheduler::Section& section : slurm.sections()) {
-    if (auto text = os::read_file(fmt::format("{}/{}", folder, section.name))) {
-      capture.set(section, std::move(*text), kNow);
-    }
-  }
-
   Report report{.terms = slurm.terms(), .read_at = kNow, .now = kNow};
-  report.snapshot = std::make_shared<Snapshot>(slurm.read_snapshot(capture, user));
+  report.snapshot = std::make_shared<Snapshot>(snapshot_in(folder, user));
   report.summary = summarize(*report.snapshot, {});
   return views::overview_json({.clusters = {report}});
 }

@@ -8,21 +8,17 @@
 #include <fmt/format.h>
 
 #include "cluster_status/model/changes.h"
-#include "cluster_status/model/fit.h"
 #include "cluster_status/model/job.h"
 #include "cluster_status/model/snapshot.h"
 #include "cluster_status/model/summary.h"
-#include "cluster_status/scheduler/read_request.h"
-#include "cluster_status/scheduler/scheduler.h"
-#include "cluster_status/slurm/slurm.h"
 #include "cluster_status/text/language.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
 #include "cluster_status/views/cluster_text.h"
-#include "cluster_status/views/fit_reasons.h"
 #include "cluster_status/views/translator.h"
 #include "slurm/sections.h"
 #include "support/catch.h"
+#include "support/fits.h"
 #include "support/snapshots.h"
 
 namespace cs {
@@ -32,12 +28,8 @@ namespace {
 
 // The best flags to submit with, or else why it does not fit.
 std::string answer(const Snapshot& snapshot, std::string_view words) {
-  const scheduler::Scheduler& slurm = slurm::slurm_scheduler();
-  const Fit fit = find_fit(snapshot, scheduler::read_request(slurm, words));
-  if (fit.options.empty()) {
-    return views::rejection_text(fit.rejected.at(0), snapshot, slurm.terms());
-  }
-  return join(slurm.flags_for(fit.options[0].request), " ");
+  const Answered answered = ask(snapshot, words);
+  return answered.fits() ? answered.line() : why_not(snapshot, words);
 }
 
 // Follows one job, which has one card and a limit of ten hours.

@@ -13,12 +13,9 @@
 #include "cluster_status/model/snapshot.h"
 #include "cluster_status/os/files.h"
 #include "cluster_status/scheduler/query.h"
-#include "cluster_status/scheduler/submission.h"
-#include "cluster_status/text/errors.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
 #include "slurm/job_detail.h"
-#include "slurm/sbatch.h"
 #include "slurm/sections.h"
 #include "slurm/squeue.h"
 #include "support/catch.h"
@@ -97,9 +94,10 @@ TEST_CASE("Random nodes read back the same on one line or many, whatever their f
       expected.push_back(fmt::format("n{} {}/{} {} mixed 2", i, used, total, cpus));
     }
     std::vector<std::string> found;
-    for (const auto& node : snapshot_of({{slurm::kNodes, text}}).nodes)
+    for (const auto& node : snapshot_of({{slurm::kNodes, text}}).nodes) {
       found.push_back(fmt::format("{} {}/{} {} {} {}", node.name, node.gpu_used(), node.gpu_total(),
                                   node.cpu_used, node.state_text, node.partitions.size()));
+    }
     CAPTURE(text);
     REQUIRE(found == expected);
   }
@@ -145,9 +143,10 @@ TEST_CASE("The queue counts array tasks one by one, and a job in each of its par
 TEST_CASE("A reply that is cut anywhere is never complete") {
   const std::string reply =
       "motd\n\nM hello\n\nM begin scontrol\nNodeName=a done\n\nM end 0 3\n\nM done";
-  for (size_t size = 0; size < reply.size(); ++size)
+  for (size_t size = 0; size < reply.size(); ++size) {
     REQUIRE_FALSE(
         scheduler::read_reply(os::SharedText::from(reply.substr(0, size)), "", "M").complete);
+  }
   const scheduler::Reply whole = scheduler::read_reply(os::SharedText::from(reply), "", "M");
   CHECK((whole.complete && whole.answers.at("scontrol").output.view == "NodeName=a done\n" &&
          whole.answers.at("scontrol").took == 30ms));
@@ -159,20 +158,6 @@ TEST_CASE("nvidia-smi's errors are no cards, and its N/A is unknown") {
                         .value_or(Card());
   CHECK((card.index == 3 && card.name == "Tesla, rev 2" && !card.mem_used &&
          card.mem_total == 81920 && !card.util));
-}
-
-TEST_CASE("A script's directives are read as sbatch reads them") {
-  scheduler::Submission submission;
-  slurm::read_sbatch_directives(
-      "#!/bin/sh\n#SBATCH -pgpu --gres gpu:a100:2 # x\n##SBATCH -N9\n#SBATCH --mem=8g -t 1-0 "
-      "--cpus-per-t=4\nrun\n#SBATCH -N2\n",
-      "job", submission);
-  CHECK(slurm::sbatch_flags_for(submission.request) ==
-        std::vector<std::string>{"--partition=gpu", "--gres=gpu:a100:2", "--cpus-per-task=4",
-                                 "--mem=8G", "--time=1-00:00:00"});
-  CHECK((submission.warnings.size() == 1 && submission.warnings[0].starts_with("job:6: ")));
-  CHECK_THROWS_AS(slurm::read_sbatch_directives("#SBATCH --time=soon", "job", submission),
-                  UsageError);
 }
 
 }  // namespace cs

@@ -43,6 +43,7 @@ struct Settings {
   bool show_my_jobs = false;
   bool menu_seconds = false;
   std::string gpu_models;
+  std::string gpu_vram;
   /// Empty follows the system.
   std::optional<Language> ui_lang;
 

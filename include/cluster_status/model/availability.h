@@ -47,21 +47,22 @@ struct Room {
   /// What keeps every job off the node, if anything. Being planned is not among these.
   std::optional<BlockCause> block;
   int64_t cpus = 0;
-  /// Idle, but in a reservation of cores.
+  // Idle, but in a reservation of a part of the node.
   int64_t reserved_cpus = 0;
+  int64_t reserved_gpus = 0;
   int64_t memory = 0;
   /// All the memory that a job can ever get here.
   int64_t full_memory = 0;
 };
 
-/// For a job from now until `until`, inside `reservation` if that is not null.
+/// For a job from `from` until `until`, inside `reservation` if that is not null.
 Room room_on(const Snapshot& snapshot, const Node& node, const Partition& partition,
-             sys_seconds until, const Reservation* reservation = nullptr);
+             sys_seconds from, sys_seconds until, const Reservation* reservation = nullptr);
 
 /// The partition's defaults, with the site's where it has none.
 JobDefaults defaults_for(const Snapshot& snapshot, const Partition& partition);
 
-/// For a short job with default CPUs and memory. The node is in service.
+/// For a short job with default CPUs and memory, and before any plans. The node is in service.
 Availability availability_on(const Snapshot& snapshot, const Node& node, const Partition& partition,
                              bool user_is_admitted);
 

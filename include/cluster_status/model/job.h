@@ -113,6 +113,10 @@ bool never_starts(WaitCause cause);
 
 /// In place of a time limit.
 inline constexpr seconds kUnlimited = -1s;
+/// How long a job without a time limit is taken to run.
+inline constexpr seconds kEndlessJob = days(365);
+/// A card that is free for less than this is of no use.
+inline constexpr seconds kShortJob = 10min;
 
 struct Job {
   /// As people write it: "7", "7_3", "7_[4-9%2]" or "7+1".

@@ -19,6 +19,8 @@ struct GpuGroup {
   int64_t used = 0;
   /// Above `used` where only the node's sum is known, and not how it divides among types.
   int64_t used_at_most = 0;
+  /// An index into `Snapshot::gpu_models`.
+  size_t model = 0;
 
   int64_t idle() const { return total - used; }
 };
@@ -30,6 +32,8 @@ struct ExtraResource {
   int64_t used = 0;
   /// It is a share of a card.
   bool shares_gpu = false;
+  /// Otherwise it only describes the node, and any number of jobs may ask for it.
+  bool is_consumed = true;
 };
 
 /// The most notable thing about a node's state.
@@ -63,19 +67,24 @@ struct Node {
   /// Some job holds a part of it.
   bool busy = false;
   bool reserved = false;
-  /// The scheduler keeps it for a waiting job.
+  /// The scheduler says that some waiting job has a plan for it, but not which or when.
   bool planned = false;
   bool completing = false;
   /// A job on other nodes keeps everyone off it.
   bool fenced = false;
   /// Nothing tells how many of its cards are in use, so all count as used.
   bool gpu_use_unknown = false;
+  /// Nothing tells whether its idle cards carry shares.
+  bool gpu_shares_unknown = false;
+  /// Only in a copy: a job was taken off it whose part on it had to be guessed.
+  bool has_uneven_jobs = false;
 
   int64_t cpu_used = 0;
   int64_t cpu_total = 0;
   /// Without the CPUs that the system keeps.
   int64_t cpu_usable = 0;
   int64_t threads_per_core = 1;
+  int64_t sockets = 1;
 
   int64_t mem_total = 0;
   int64_t mem_allocated = 0;
@@ -90,16 +99,22 @@ struct Node {
   // Indices into the snapshot's lists.
   std::vector<size_t> partitions;
   std::vector<size_t> reservations;
+  // Indices into the lists of its queue.
+  std::vector<size_t> plans;
+  std::vector<size_t> running;
 
   std::vector<Card> gpus;
   std::optional<Usage> usage;
 
   bool has_gpus() const { return !gpu_groups.empty(); }
   bool has_mig_slices() const;
+  bool has_whole_cards() const;
   int64_t gpu_total() const;
   int64_t gpu_used() const;
   /// Really in use where the node says so, and otherwise allocated.
   int64_t mem_used() const;
 };
+
+using NodeList = std::vector<const Node*>;
 
 }  // namespace cs

@@ -6,6 +6,7 @@
 #include <map>
 #include <string>
 
+#include "cluster_status/model/policy.h"
 #include "cluster_status/model/rules.h"
 #include "cluster_status/text/time.h"
 
@@ -33,9 +34,15 @@ struct Refusal {
   /// Each comment names the fields that the kind sets.
   enum class Kind {
     NoSuchPartition,
+    NoNodes,
     NoGpus,
-    /// `name`
+    OnlySlices,
+    /// `name`: the type, if any. `amount`: the least memory of a card in MiB, or 0.
     NoSuchGpuType,
+    /// `name`
+    NoSuchNode,
+    /// `name`: a required node that is in another partition.
+    LacksNode,
     PartitionClosed,
     RootOnly,
     /// `name`: the groups that may use it.
@@ -56,8 +63,7 @@ struct Refusal {
     NeedsReservation,
     /// `name`
     ReservationUnusable,
-    /// `name`
-    ReservationEndsFirst,
+
     /// `time`: the partition's limit.
     TooLong,
     /// `amount`: the partition's most.
@@ -68,8 +74,12 @@ struct Refusal {
     TooMuchMemory,
     /// `obstacles`, and in `amount` how many nodes have room for only a part of the job.
     NoRoom,
-    /// `limit`
-    OverLimit
+    /// `backfill`. There is room, but jobs ahead keep the main scheduler from giving it.
+    PassedOver,
+    /// `limit`, and in `amount` how much of it the job needs.
+    OverLimit,
+    /// `name`: what the scheduler said when it was asked.
+    RefusedBySite
   };
 
   Kind kind = Kind::NoRoom;
@@ -79,6 +89,7 @@ struct Refusal {
   /// How many nodes have each.
   std::map<NodeObstacle, int64_t> obstacles;
   Limit limit;
+  BackfillCap backfill;
 };
 
 }  // namespace cs

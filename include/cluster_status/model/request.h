@@ -15,20 +15,25 @@ namespace cs {
 struct Request {
   /// As the user wrote it. Empty takes any.
   std::string gpu_type;
+  /// The least memory of each card.
+  std::optional<int64_t> vram;
   std::optional<int64_t> gpus_per_node;
   /// For the whole job.
   std::optional<int64_t> gpus;
   std::optional<int64_t> gpus_per_task;
-  /// A scheduler may have two flags for `gpus_per_node` that do not override each other. This says
-  /// that the second was used.
-  bool uses_per_node_flag = false;
 
   std::optional<int64_t> min_nodes;
   std::optional<int64_t> max_nodes;
   std::optional<int64_t> tasks;
   std::optional<int64_t> tasks_per_node;
+  /// It sets the number of tasks, whatever `tasks` says.
+  std::optional<int64_t> tasks_per_gpu;
+  std::optional<int64_t> tasks_per_core;
   std::optional<int64_t> cpus_per_task;
   std::optional<int64_t> cpus_per_gpu;
+  std::optional<int64_t> min_cpus_per_node;
+  /// Each of its CPUs takes a whole core.
+  bool one_thread_per_core = false;
 
   /// For each node. May be `kWholeNode`.
   std::optional<int64_t> mem;
@@ -50,6 +55,12 @@ struct Request {
   std::string reservation;
   bool whole_nodes = false;
   bool one_user_per_node = false;
+  /// It is taken off the priority.
+  int64_t nice = 0;
+
+  /// For an array: how many jobs of this shape, and how many of them may run at once.
+  std::optional<int64_t> array_tasks;
+  std::optional<int64_t> array_throttle;
 
   bool wants_gpus() const { return gpus_per_node || gpus || gpus_per_task; }
 };

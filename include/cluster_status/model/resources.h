@@ -20,6 +20,8 @@ inline constexpr const char* kMemory = "mem";
 inline constexpr const char* kNode = "node";
 /// GPUs of any type.
 inline constexpr const char* kGpu = "gpu";
+/// The other resources, each times its partition's weight.
+inline constexpr const char* kBilling = "billing";
 
 }  // namespace resource
 

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "cluster_status/model/policy.h"
 #include "cluster_status/text/time.h"
 
 namespace cs {
@@ -35,13 +36,23 @@ struct AccessList {
 
 struct Partition {
   std::string name;
+  /// The scheduler lists it only when asked for all, or shows none of its nodes. Such a partition
+  /// is used only when it is named.
+  bool hidden = false;
   bool open = true;
   bool root_only = false;
   bool needs_reservation = false;
   bool whole_nodes = false;
   bool one_user_per_node = false;
-  /// Its jobs may be preempted.
-  bool preemptible = false;
+  /// A host list. It may name nodes that the scheduler does not show.
+  std::string node_list;
+
+  /// The jobs of a higher tier go first, whatever their priority.
+  int64_t tier = 1;
+  /// What it adds to its jobs' priority.
+  int64_t priority = 1;
+  /// What happens to its jobs where a higher tier preempts.
+  PreemptionMode preemption = PreemptionMode::Never;
 
   /// Empty restricts nothing.
   std::vector<std::string> allowed_groups;
@@ -54,13 +65,22 @@ struct Partition {
   std::optional<seconds> default_time;
   int64_t min_nodes = 0;
   std::optional<int64_t> max_nodes;
+  // These two cap its own jobs together.
   std::optional<int64_t> max_cpus_per_node;
+  std::optional<int64_t> max_cpus_per_socket;
+  /// How many of its jobs share each CPU.
+  int64_t jobs_per_cpu = 1;
+  /// What one of each resource is billed at. The keys are those of `Resources`.
+  std::map<std::string, double> billing_weights;
   JobDefaults defaults;
 
   // Jobs, with array tasks counted one by one.
   int64_t running = 0;
   int64_t pending = 0;
   int64_t mine = 0;
+  /// Those of `pending` that wait for nodes, and not for a limit, a person or another job. Empty
+  /// where the reasons were not read.
+  std::optional<int64_t> competing;
 };
 
 struct Reservation {
@@ -71,6 +91,8 @@ struct Reservation {
   std::vector<std::string> nodes;
   /// By node, where only some of its cores are reserved: how many.
   std::map<std::string, int64_t, std::less<>> cores;
+  /// How many cards it keeps on each of those nodes.
+  int64_t gpus_per_node = 0;
 
   // Who may use it. A name that starts with "-" is excluded.
   std::vector<std::string> users;
@@ -103,7 +125,7 @@ struct Limit {
     RunMinutes,
     /// The amount times one job's minutes.
     JobMinutes,
-    /// The amount times the minutes of all jobs so far.
+    /// The minutes of all jobs so far, times the amount where it counts a resource.
     Budget
   };
 
@@ -116,6 +138,8 @@ struct Limit {
   std::string resource;
   int64_t cap = 0;
   int64_t used = 0;
+  /// For a budget: what the running jobs will use of it before their time limits.
+  int64_t promised = 0;
   /// The accounts whose jobs count toward it. Empty for all.
   std::vector<std::string> accounts;
   LimitHolder holder;
@@ -125,7 +149,8 @@ struct Limit {
     return scope == Scope::Group || scope == Scope::PerUser || scope == Scope::PerAccount;
   }
   bool is_in_resource_minutes() const {
-    return scope == Scope::RunMinutes || scope == Scope::JobMinutes || scope == Scope::Budget;
+    return measure == Measure::Resource &&
+           (scope == Scope::RunMinutes || scope == Scope::JobMinutes || scope == Scope::Budget);
   }
   int64_t left() const { return std::max<int64_t>(0, cap - used); }
 };
@@ -136,8 +161,10 @@ struct Association {
   /// Empty unless it holds for one partition only.
   std::string partition;
   bool is_default = false;
-  /// The names under which partition rules may list it.
-  std::vector<std::string> known_as;
+  /// Its account, and those above it.
+  std::vector<std::string> lineage;
+  /// From 0 to 1. It is the least that it can be where the scheduler has rounded it.
+  double fair_share = 0;
   /// Empty when hidden.
   std::vector<std::string> qos;
   std::string default_qos;
@@ -150,8 +177,20 @@ struct Qos {
   bool overrides_partition_qos = false;
   bool overrides_partition_time = false;
   bool needs_reservation = false;
+  /// What it adds to its jobs' priority.
+  int64_t priority = 0;
+  /// Its jobs' minutes count toward a budget times this.
+  double usage_factor = 1;
+  /// The QOS whose jobs its own may preempt.
+  std::vector<std::string> preempts;
+  // Where these are empty, the site's hold.
+  std::optional<PreemptionMode> preemption;
+  std::optional<seconds> exempt_time;
   std::vector<Limit> limits;
 };
+
+/// How a job's weighted resources become what it is billed.
+enum class BillingRule { Sum, Largest, LargestPlusGpus };
 
 struct Site {
   /// Whether the settings below were read.
@@ -159,17 +198,25 @@ struct Site {
   /// Whether memory is allocated to jobs, so that it can run out.
   bool counts_memory = true;
   bool whole_cores = true;
+  bool one_task_per_core = false;
   bool whole_nodes = false;
   /// Whether it keeps a record of jobs that have left the queue.
   bool keeps_accounting = true;
   bool enforces_accounts = false;
   bool enforces_limits = true;
+  /// A job must be able to finish within its budgets. Otherwise it starts, and is killed when one
+  /// is spent.
+  bool starts_only_within_budget = false;
+  BillingRule billing = BillingRule::Sum;
   bool hides_jobs = false;
   bool hides_reservations = false;
   bool hides_usage = false;
   /// Partition rules for an account cover the accounts under it.
   bool nested_accounts = false;
   JobDefaults defaults;
+  PriorityWeights priority;
+  BackfillRules backfill;
+  PreemptionRules preemption;
 };
 
 }  // namespace cs

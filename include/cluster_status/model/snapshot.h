@@ -4,8 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "cluster_status/model/gpu_model.h"
 #include "cluster_status/model/job.h"
 #include "cluster_status/model/node.h"
+#include "cluster_status/model/queue.h"
 #include "cluster_status/model/rules.h"
 #include "cluster_status/text/time.h"
 
@@ -25,7 +27,9 @@ struct Snapshot {
 
   Site site;
   std::vector<Node> nodes;
-  /// In the order of their first node.
+  /// The first is the unknown one.
+  std::vector<GpuModel> gpu_models{GpuModel()};
+  /// In the order of their first node, and then the hidden ones.
   std::vector<Partition> partitions;
   std::vector<Reservation> reservations;
   std::vector<Association> associations;
@@ -33,6 +37,7 @@ struct Snapshot {
 
   /// Without this, the partitions' job counts mean nothing.
   bool queue_known = false;
+  Queue queue;
   /// The user's: waiting, running and lately ended.
   std::vector<Job> jobs;
   /// Everyone's. They are read only for the commands that need them.
@@ -44,6 +49,11 @@ struct Snapshot {
   std::vector<std::string> warnings;
 
   sys_seconds to_local_clock(sys_seconds time) const { return time + skew; }
+  const GpuModel& model_of(const GpuGroup& group) const { return gpu_models[group.model]; }
+  /// The partition is one of `partitions`.
+  size_t index_of(const Partition& partition) const {
+    return static_cast<size_t>(&partition - partitions.data());
+  }
 };
 
 }  // namespace cs

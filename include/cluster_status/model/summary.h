@@ -8,10 +8,12 @@
 #include <vector>
 
 #include "cluster_status/model/availability.h"
+#include "cluster_status/model/gpu_model.h"
 #include "cluster_status/model/job_rows.h"
 #include "cluster_status/model/node.h"
 #include "cluster_status/model/rules.h"
 #include "cluster_status/model/snapshot.h"
+#include "cluster_status/text/time.h"
 
 namespace cs {
 
@@ -23,12 +25,21 @@ struct Selection {
   std::string models;
 };
 
+/// In place of a time for which cards stay free: no end is in sight.
+inline constexpr seconds kNoEnd = seconds::max();
+
 struct GpuTypeCount {
   std::string name;
   bool mig = false;
+  /// Null where the nodes of this type differ.
+  const GpuModel* model = nullptr;
   int64_t used = 0;
   int64_t available = 0;
   int64_t total = 0;
+  /// The most available cards on one node.
+  int64_t max_free_node = 0;
+  /// As in `GpuCounts`.
+  seconds available_for = 0s;
 };
 
 struct GpuLimit {
@@ -45,6 +56,9 @@ struct GpuCounts {
   /// The most available cards on one node.
   int64_t gpu_max_free_node = 0;
   Availability idle;
+  /// The longest that any available card stays free of reservations and of the jobs ahead of the
+  /// user's. May be `kNoEnd`.
+  seconds available_for = 0s;
   std::vector<GpuTypeCount> types;
 };
 
@@ -87,6 +101,8 @@ struct Summary : GpuCounts {
   std::vector<MissingPartition> missing_partitions;
   /// How many shown nodes have `gpu_use_unknown`.
   int64_t nodes_of_unknown_use = 0;
+  /// How many have `gpu_shares_unknown` and an available card.
+  int64_t nodes_of_unknown_shares = 0;
   /// Coming or under way, on shown nodes. The soonest comes first.
   std::vector<const Reservation*> maintenance;
   JobRows jobs;

@@ -35,9 +35,11 @@ struct ReadOptions {
   bool cached_only = false;
   /// The caller comes back at `Reading::next_at`, so it needs no slack.
   bool looping = false;
-  // The front ends never need these two.
+  // The front ends never need these.
   bool with_all_jobs = false;
   bool with_job_log = false;
+  bool with_hidden_nodes = false;
+  bool with_environment = false;
 };
 
 struct Reading {

@@ -1,4 +1,4 @@
-// From what the user typed to a request. Each function throws `UsageError` for what it cannot read.
+// From what the user typed to a settled submission. Both throw `UsageError`.
 
 #pragma once
 
@@ -6,17 +6,17 @@
 #include <string_view>
 #include <vector>
 
-#include "cluster_status/model/request.h"
 #include "cluster_status/scheduler/scheduler.h"
 #include "cluster_status/scheduler/submission.h"
 
 namespace cs::scheduler {
 
-/// The arguments of `fit`: our shorthand, the scheduler's flags and a job script, in any mix. As at
-/// a real submission, the flags win over the script.
-Submission read_submission(const Scheduler& scheduler, const std::vector<std::string>& words);
+/// The words are a shorthand, the scheduler's flags and a job script, in any mix. `submission`
+/// comes with what our own flags have set.
+void read_submission(const Scheduler& scheduler, const std::vector<std::string>& words,
+                     Submission& submission);
 
-/// The same without a script, as NOTIFY_FIT has it.
-Request read_request(const Scheduler& scheduler, std::string_view text);
+/// The same from one line of a setting, which names no script.
+Submission read_request(const Scheduler& scheduler, std::string_view text);
 
 }  // namespace cs::scheduler

@@ -60,20 +60,29 @@ class Scheduler {
   /// Where the job writes its output. Empty when that is not known.
   virtual std::string output_path(const Job& job) const = 0;
 
-  // Requests, in the flags of its submit command. The first three throw `UsageError`.
+  // Submissions, in the flags of its submit command. The first four may throw `UsageError`.
 
-  /// Applies the flags among the words, and returns the other words.
+  /// Adds the flags among the words, and returns the other words.
   virtual std::vector<std::string> read_flags(const std::vector<std::string>& words,
                                               Submission& submission) const = 0;
-  /// Applies a job script's directives. Errors and warnings name `name` and the line.
+  /// Adds a job script's directives. Errors and warnings name `name` and the line.
   virtual void read_script(std::string_view text, std::string_view name,
                            Submission& submission) const = 0;
-  /// Refuses a combination that the submit command would refuse.
-  virtual void check_request(const Request& request) const = 0;
-  virtual std::vector<std::string> flags_for(const Request& request) const = 0;
+  /// Adds the defaults among lines of "NAME=VALUE". A later line beats an earlier one.
+  virtual void read_environment(std::string_view variables, Submission& submission) const = 0;
+  /// Makes the request of all that was added, and refuses what the submit command would refuse. It
+  /// may be called again after more is added.
+  virtual void settle_request(Submission& submission) const = 0;
+  /// The flags that make the submission's job into `request`, also beside its script.
+  virtual std::vector<std::string> flags_for(const Request& request,
+                                             const Submission& submission) const = 0;
   /// A line for the user's shell.
   virtual std::string submit_line(const std::vector<std::string>& flags,
-                                  std::string_view script) const = 0;
+                                  const Submission& submission) const = 0;
+  /// A command that asks whether the job would be accepted, and submits nothing.
+  virtual std::vector<std::string> trial_command(const std::vector<std::string>& flags,
+                                                 const Submission& submission) const = 0;
+  virtual Trial read_trial(const Answer& answer) const = 0;
 
   virtual const ComputeNode& compute_node() const = 0;
 };

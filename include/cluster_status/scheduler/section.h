@@ -24,6 +24,10 @@ enum class Topic {
   AllJobs,
   /// Everyone's jobs over a span of time, from the accounting.
   JobLog,
+  /// The nodes together with those of hidden partitions. It is read at the pace of `Nodes`.
+  HiddenNodes,
+  /// The variables that give the user's submit command its defaults.
+  Environment,
   // Measured use.
   JobGpus,
   NodeGpus,

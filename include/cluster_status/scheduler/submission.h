@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -7,20 +9,50 @@
 
 namespace cs::scheduler {
 
+/// One flag of the submit command, as it was given.
+struct GivenFlag {
+  /// A later source beats an earlier one.
+  enum class Source { Script, Environment, CommandLine };
+
+  /// The long name, without dashes.
+  std::string name;
+  std::string value;
+  Source source = Source::CommandLine;
+  /// How a message about it begins, such as "job.sh:3". Empty on the command line.
+  std::string place;
+};
+
+/// Our own way to ask for cards on one node, such as "4", "a100" or "4xa100".
+struct GpuShorthand {
+  std::string type;
+  std::optional<int64_t> count;
+};
+
 /// A job as the user would hand it to the scheduler.
 struct Submission {
-  /// A flag that the request has no place for. It belongs to the job all the same.
-  struct OtherFlag {
-    std::string text;
-    /// It changes where or when the job starts, in a way that we do not model.
-    bool affects_placement = false;
-  };
-
-  Request request;
-  std::vector<OtherFlag> other_flags;
-  std::vector<std::string> warnings;
+  /// In the order in which they were read.
+  std::vector<GivenFlag> flags;
+  /// It beats every flag about GPUs.
+  std::optional<GpuShorthand> shorthand;
+  /// The least memory of each card, in MiB.
+  std::optional<int64_t> vram;
   /// The job script's path.
   std::string script;
+  /// The user wants a shell on the nodes, and not a script run.
+  bool interactive = false;
+
+  /// What all of the above come to, once `Scheduler::settle_request` has run.
+  Request request;
+  std::vector<std::string> warnings;
+};
+
+/// What the scheduler said to a job that it was shown, but not given.
+struct Trial {
+  enum class Verdict { Accepted, Refused, Unknown };
+
+  Verdict verdict = Verdict::Unknown;
+  /// Why, unless it was accepted.
+  std::string message;
 };
 
 }  // namespace cs::scheduler

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <initializer_list>
+#include <string>
 #include <string_view>
 #include <type_traits>
 #include <vector>
@@ -29,6 +30,17 @@ auto* find_by_name(Range& range, std::string_view name) {
   const auto found =
       std::ranges::find_if(range, [&](const auto& item) { return item.name == name; });
   return found == range.end() ? nullptr : &*found;
+}
+
+/// The `name` of each element.
+template <class Range>
+std::vector<std::string> names_of(const Range& range) {
+  std::vector<std::string> names;
+  names.reserve(range.size());
+  for (const auto& item : range) {
+    names.emplace_back(item.name);
+  }
+  return names;
 }
 
 /// The value under `key`, or null.

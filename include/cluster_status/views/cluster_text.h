@@ -21,6 +21,12 @@ namespace cs::views {
 /// "4 available, 6 more idle: 4 reserved, 2 without CPUs". Empty when nothing is blocked.
 std::string blocked_text(const Translator& tr, const Availability& idle);
 
+/// Such as "6/24 available, for up to 11h".
+std::string available_text(const Translator& tr, const PartitionSummary& summary);
+
+/// Its jobs. Those that a limit, a person or another job holds do not count as waiting.
+std::string queue_text(const Translator& tr, const Partition& partition, const Snapshot& snapshot);
+
 /// "account physics", or "each user of QOS normal".
 std::string holder_text(const LimitHolder& holder);
 std::string gpu_limit_text(const Translator& tr, const GpuLimit& limit);

@@ -8,8 +8,11 @@
 
 namespace cs::views {
 
-/// Why a request does not fit in a partition, and the nearest requests that do.
+enum class Hints { Hidden, Shown };
+
+/// When a request might start in a partition and why not now. The hints are the nearest requests
+/// that do start.
 std::string rejection_text(const FitRejection& rejection, const Snapshot& snapshot,
-                           const SchedulerTerms& terms);
+                           const SchedulerTerms& terms, Hints hints);
 
 }  // namespace cs::views

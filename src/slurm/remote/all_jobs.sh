@@ -1,8 +1,14 @@
 # shellcheck shell=sh
 # Everyone's jobs, in brief and in full.
+#
+# It is given QUEUE_FORMAT for squeue's -O, and OLD_QUEUE_FORMAT for its -o.
 
 ask_queue() {
-  ask squeue "$BUDGET" squeue -h -a --local -o '%P|%T|%u|%i|%V|%S|%a'
+  if is_before_20_11; then
+    ask squeue "$BUDGET" squeue -h -a --local -o "$OLD_QUEUE_FORMAT"
+  else
+    ask squeue "$BUDGET" squeue -h -a --local -O "$QUEUE_FORMAT"
+  fi
 }
 
 ask_all_jobs() {

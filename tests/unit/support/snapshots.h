@@ -3,11 +3,14 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "cluster_status/model/snapshot.h"
+#include "cluster_status/os/files.h"
 #include "cluster_status/scheduler/capture.h"
+#include "cluster_status/scheduler/scheduler.h"
 #include "cluster_status/scheduler/section.h"
 #include "cluster_status/slurm/slurm.h"
 #include "cluster_status/text/time.h"
@@ -31,6 +34,18 @@ inline Snapshot snapshot_of(const std::map<scheduler::Section, std::string>& sec
     capture.set(section, text, kNow);
   }
   return slurm::slurm_scheduler().read_snapshot(capture, "alice");
+}
+
+/// From a folder that holds one file for each section.
+inline Snapshot snapshot_in(const std::string& folder, std::string_view user) {
+  const scheduler::Scheduler& slurm = slurm::slurm_scheduler();
+  scheduler::Capture capture{.simultaneous = true};
+  for (const scheduler::Section& section : slurm.sections()) {
+    if (auto text = os::read_file(fmt::format("{}/{}", folder, section.name))) {
+      capture.set(section, std::move(*text), kNow);
+    }
+  }
+  return slurm.read_snapshot(capture, user);
 }
 
 }  // namespace cs

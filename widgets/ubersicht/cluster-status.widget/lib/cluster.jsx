@@ -44,17 +44,11 @@ function Partition({ partition: p, cluster, say }) {
     <div className="partition">
       <div className="row">
         <b className="grow">{p.name}</b>
-        <span className="faint">
-          {cluster.queue_known === false
-            ? say('queue unknown')
-            : say('{} running · {} pending · {} mine', p.running, p.pending, p.mine)}
-        </span>
+        <span className="faint">{p.queue_text}</span>
       </div>
       <Note text={[p.model, p.mig && 'MIG'].filter(Boolean).join(' · ')} />
       {p.down_nodes === p.nodes && <Note tone="bad" text={say('all nodes down')} />}
-      {p.gpu_total > 0 && (
-        <Meter label="GPU" {...gpuBar(p)} text={say('{}/{} available', p.gpu_available, p.gpu_total)} />
-      )}
+      {p.gpu_total > 0 && <Meter label="GPU" {...gpuBar(p)} text={p.gpu_available_text} />}
       {!cluster.gpu_only && p.cpu_total > 0 && (
         <Meter thin label="CPU" {...cpuBar(p)} text={`${p.cpu_used}/${p.cpu_total}`} />
       )}

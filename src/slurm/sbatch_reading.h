@@ -1,5 +1,5 @@
-// From sbatch's command line or a job script to a request, and back. `scheduler::Scheduler` has the
-// contracts.
+// From sbatch's command line, a job script and the environment to the flags that they give.
+// `scheduler::Scheduler` has the contracts.
 
 #pragma once
 
@@ -7,17 +7,15 @@
 #include <string_view>
 #include <vector>
 
-#include "cluster_status/model/request.h"
 #include "cluster_status/scheduler/submission.h"
 
 namespace cs::slurm {
 
 std::vector<std::string> read_sbatch_flags(const std::vector<std::string>& words,
                                            scheduler::Submission& submission);
-void read_sbatch_directives(std::string_view script, std::string_view name,
-                            scheduler::Submission& submission);
-void check_sbatch_request(const Request& request);
-std::vector<std::string> sbatch_flags_for(const Request& request);
+void read_sbatch_script(std::string_view script, std::string_view name,
+                        scheduler::Submission& submission);
+void read_sbatch_environment(std::string_view variables, scheduler::Submission& submission);
 
 /// What sacct's SubmitLine tells.
 struct SubmitLine {

@@ -1,0 +1,345 @@
+#include "sbatch_reading.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/errors.h"
+#include "cluster_status/text/strings.h"
+#include "cluster_status/text/time.h"
+#include "cluster_status/text/unicode.h"
+#include "foreign_directives.h"
+#include "sbatch_flags.h"
+
+namespace cs::slurm {
+namespace {
+
+using scheduler::GivenFlag;
+using scheduler::Submission;
+
+bool is_flag_word(std::string_view word) { return word.size() >= 2 && word.front() == '-'; }
+
+/// Reads words as getopt does.
+class FlagReader {
+ public:
+  explicit FlagReader(const std::vector<std::string>& words, size_t first = 0)
+      : words_(words), next_(first) {}
+
+  bool is_done() const { return letters_.empty() && next_ == words_.size(); }
+  bool is_at_flag() const { return !letters_.empty() || is_flag_word(words_[next_]); }
+  /// Of the word that is read next.
+  size_t position() const { return letters_.empty() ? next_ : next_ - 1; }
+
+  const std::string& take_word() { return words_[next_++]; }
+
+  /// The flag that comes next, as in "-N" or "--nodes".
+  std::string peek_flag() const {
+    if (!letters_.empty()) return std::string{'-', letters_.front()};
+    const std::string_view word = words_[next_];
+    return std::string(word.starts_with("--") ? before(word, '=') : word.substr(0, 2));
+  }
+
+  /// Takes the word that `peek_flag` is in.
+  const std::string& skip_flag() {
+    if (letters_.empty()) return take_word();
+    letters_ = {};
+    return words_[next_ - 1];
+  }
+
+  /// Throws `UsageError`.
+  GivenFlag take_flag() {
+    const SbatchFlag& flag = require_sbatch_flag(peek_flag());
+    const auto attached = take_attached_value(flag);
+    GivenFlag given{.name = std::string(flag.name), .value = std::string(attached.value_or(""))};
+    if (attached || flag.value != SbatchFlag::Value::Required) return given;
+    if (is_done()) {
+      throw UsageError(fmt::format("--{} needs a value", flag.name));
+    }
+    given.value = take_word();
+    return given;
+  }
+
+ private:
+  std::optional<std::string_view> take_attached_value(const SbatchFlag& flag) {
+    if (letters_.empty()) {
+      const std::string_view word = take_word();
+      if (word.starts_with("--")) {
+        if (!contains(word, '=')) return std::nullopt;
+        return word.substr(word.find('=') + 1);
+      }
+      letters_ = word.substr(1);
+    }
+    letters_.remove_prefix(1);
+    if (letters_.empty() || flag.value == SbatchFlag::Value::None) return std::nullopt;
+    return std::exchange(letters_, {});
+  }
+
+  const std::vector<std::string>& words_;
+  size_t next_;
+  /// What is left of a word with several short flags, such as -vN2.
+  std::string_view letters_;
+};
+
+// People write 2d or 90m, which sbatch does not take.
+void allow_time_units(GivenFlag& flag) {
+  if (flag.name != "time" || flag.value.empty() || !is_alpha(flag.value.back())) return;
+  const auto time = parse_duration(to_lower(flag.value));
+  if (time && *time > 0s) {
+    flag.value = format_clock(*time);
+  }
+}
+
+// The words of an #SBATCH line. Quotes group them, # starts a comment, and a backslash takes the
+// meaning from either.
+std::vector<std::string> directive_words(std::string_view line) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  bool escaped = false;
+  char quote = 0;
+  for (const char c : line) {
+    const bool is_plain = std::exchange(escaped, false);
+    if (quote == 0 && is_space(c)) {
+      in_word = false;
+      continue;
+    }
+    if (quote == 0 && !is_plain && c == '#') break;
+    if (!std::exchange(in_word, true)) {
+      words.emplace_back();
+    }
+
+    if (!is_plain && c == '\\') {
+      escaped = true;
+    } else if (!is_plain && c == quote) {
+      quote = 0;
+    } else if (!is_plain && quote == 0 && (c == '"' || c == '\'')) {
+      quote = c;
+    } else {
+      words.back() += c;
+    }
+  }
+  if (quote != 0) {
+    throw UsageError("a quote is not closed");
+  }
+  return words;
+}
+
+class ScriptReader {
+ public:
+  ScriptReader(std::string_view name, Submission& submission)
+      : name_(name), submission_(submission) {}
+
+  void read(std::string_view script) {
+    if (contains(script, "\r\n")) {
+      warn(fmt::format("{} has Windows line ends, which sbatch refuses", name_));
+    }
+    if (!script.starts_with("#!")) {
+      warn(fmt::format(
+          "{}: sbatch refuses a script whose first line does not start with #!, as in #!/bin/bash",
+          name_));
+    }
+    const std::string text = decode_text_file(script);
+    int64_t number = 0;
+    for (const std::string_view line : split_lines(text)) {
+      collect_line(line, fmt::format("{}:{}", name_, ++number));
+    }
+    read_directives();
+
+    if (find_by_name(submission_.flags, "ignore-pbs") != nullptr) return;
+    for (const ForeignLine& line : foreign_lines_) {
+      read_foreign_directive(line.text, line.place, submission_);
+    }
+  }
+
+ private:
+  struct ForeignLine {
+    std::string text;
+    std::string place;
+  };
+
+  void warn(std::string_view text) { add_unique(submission_.warnings, text); }
+
+  void collect_line(std::string_view line, const std::string& place) {
+    const std::string_view trimmed = trim(line);
+    past_first_command_ = past_first_command_ || (!trimmed.empty() && !trimmed.starts_with('#'));
+    if (starts_with_any(line, {"#PBS ", "#BSUB "}) && !past_first_command_) {
+      foreign_lines_.push_back({.text = std::string(line), .place = place});
+    }
+    if (!starts_with_any(trimmed, {"#SBATCH", "#SLURM -"})) return;
+
+    if (past_first_command_ ||
+        !(consume_prefix(line, "#SBATCH") || consume_prefix(line, "#SLURM"))) {
+      warn(place + ": sbatch ignores an #SBATCH line that is indented or follows a command");
+      return;
+    }
+    try {
+      append(words_, directive_words(line));
+    } catch (const UsageError& error) {
+      throw UsageError(fmt::format("{}: {}", place, error.what()));
+    }
+    places_.resize(words_.size(), place);
+  }
+
+  // sbatch reads the words of all the lines as one command line.
+  void read_directives() {
+    FlagReader reader(words_);
+    while (!reader.is_done()) {
+      const std::string& place = places_[reader.position()];
+      try {
+        read_directive(reader, place);
+      } catch (const UsageError& error) {
+        throw UsageError(fmt::format("{}: {}", place, error.what()));
+      }
+    }
+  }
+
+  void read_directive(FlagReader& reader, const std::string& place) {
+    if (!reader.is_at_flag()) {
+      const std::string& word = reader.take_word();
+      if (equals_any(word, {"hetjob", "packjob"})) {
+        throw UsageError(fmt::format("heterogeneous jobs are not modelled ({})", word));
+      }
+      throw UsageError(fmt::format("\"{}\" is not a flag", printable(word)));
+    }
+    GivenFlag flag = find_sbatch_flag(reader.peek_flag()) == nullptr
+                         ? take_unknown_flag(reader, place)
+                         : reader.take_flag();
+    flag.source = GivenFlag::Source::Script;
+    flag.place = place;
+    if (!flag.name.empty()) {
+      submission_.flags.push_back(std::move(flag));
+    }
+  }
+
+  // Sites add flags of their own. A short one gets no name.
+  GivenFlag take_unknown_flag(FlagReader& reader, const std::string& place) {
+    warn(fmt::format("{}: {}. The answer ignores it, as a flag of your site's own", place,
+                     unknown_flag_text(reader.peek_flag())));
+    std::string_view word = reader.skip_flag();
+    GivenFlag flag;
+    const bool has_value = contains(word, '=');
+    if (consume_prefix(word, "--")) {
+      flag.name = take_until(word, '=');
+      flag.value = word;
+    }
+    if (!has_value && !reader.is_done() && !reader.is_at_flag() &&
+        places_[reader.position()] == place) {
+      flag.value = reader.take_word();
+    }
+    return flag;
+  }
+
+  std::string_view name_;
+  Submission& submission_;
+  bool past_first_command_ = false;
+  std::vector<std::string> words_;
+  /// The file and line of each word.
+  std::vector<std::string> places_;
+  std::vector<ForeignLine> foreign_lines_;
+};
+
+struct FlagVariable {
+  std::string_view name;
+  std::string_view flag;
+};
+
+// Those that bear on where and when a job starts.
+constexpr auto kFlagVariables = std::to_array<FlagVariable>({
+    {"SBATCH_ACCOUNT", "account"},
+    {"SBATCH_ARRAY_INX", "array"},
+    {"SBATCH_CLUSTERS", "clusters"},
+    {"SBATCH_CONSTRAINT", "constraint"},
+    {"SBATCH_CPUS_PER_GPU", "cpus-per-gpu"},
+    {"SBATCH_EXCLUSIVE", "exclusive"},
+    {"SBATCH_GPUS", "gpus"},
+    {"SBATCH_GPUS_PER_NODE", "gpus-per-node"},
+    {"SBATCH_GPUS_PER_TASK", "gpus-per-task"},
+    {"SBATCH_GRES", "gres"},
+    {"SBATCH_HINT", "hint"},
+    {"SBATCH_MEM_PER_CPU", "mem-per-cpu"},
+    {"SBATCH_MEM_PER_GPU", "mem-per-gpu"},
+    {"SBATCH_MEM_PER_NODE", "mem"},
+    {"SBATCH_PARTITION", "partition"},
+    {"SBATCH_QOS", "qos"},
+    {"SBATCH_RESERVATION", "reservation"},
+    {"SBATCH_THREADS_PER_CORE", "threads-per-core"},
+    {"SBATCH_TIMELIMIT", "time"},
+});
+
+}  // namespace
+
+std::vector<std::string> read_sbatch_flags(const std::vector<std::string>& words,
+                                           Submission& submission) {
+  std::vector<std::string> others;
+  FlagReader reader(words);
+  while (!reader.is_done()) {
+    if (reader.is_at_flag()) {
+      allow_time_units(submission.flags.emplace_back(reader.take_flag()));
+    } else {
+      others.push_back(reader.take_word());
+    }
+  }
+  return others;
+}
+
+void read_sbatch_script(std::string_view script, std::string_view name, Submission& submission) {
+  ScriptReader(name, submission).read(script);
+}
+
+void read_sbatch_environment(std::string_view variables, Submission& submission) {
+  for (std::string_view value : split_lines(variables)) {
+    const FlagVariable* variable = find_by_name(kFlagVariables, take_until(value, '='));
+    if (variable == nullptr || value.empty()) continue;
+    submission.flags.push_back({.name = std::string(variable->flag),
+                                .value = std::string(value),
+                                .source = GivenFlag::Source::Environment,
+                                .place = std::string(variable->name)});
+  }
+}
+
+SubmitLine read_submit_line(std::string_view line) {
+  SubmitLine told;
+  std::vector<std::string> words = split_words(line);
+  if (words.empty()) return told;
+
+  // The line has lost its quotes, so the command in --wrap cannot be told from what follows it.
+  const auto wrap = std::find_if(words.begin() + 1, words.end(),
+                                 [](std::string_view word) { return word.starts_with("--wrap"); });
+  const bool is_wrapped = wrap != words.end();
+  for (auto word = wrap; word != words.end(); ++word) {
+    std::string_view value = *word;
+    if (consume_prefix(value, "--dependency=")) {
+      told.dependency = value;
+    }
+  }
+  words.erase(wrap, words.end());
+
+  try {
+    // The first word is the program. The first after it that is no flag is the script, and all
+    // after that is the script's own.
+    FlagReader reader(words, 1);
+    while (!reader.is_done() && told.script.empty()) {
+      if (!reader.is_at_flag()) {
+        const std::string& word = reader.take_word();
+        told.script = is_wrapped ? "" : word;
+        continue;
+      }
+      const GivenFlag given = reader.take_flag();
+      if (given.name == "dependency") {
+        told.dependency = given.value;
+      } else if (given.name == "output") {
+        told.output = given.value;
+      }
+    }
+  } catch (const UsageError&) {
+    // Past a flag that we do not know, a value cannot be told from the script.
+    return told;
+  }
+  return told;
+}
+
+}  // namespace cs::slurm

@@ -1,0 +1,142 @@
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cluster_status/model/fit.h"
+#include "cluster_status/model/report.h"
+#include "cluster_status/model/snapshot.h"
+#include "cluster_status/scheduler/cluster_fit.h"
+#include "cluster_status/scheduler/scheduler.h"
+#include "cluster_status/scheduler/submission.h"
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/json.h"
+#include "cluster_status/text/strings.h"
+#include "cluster_status/text/time.h"
+#include "cluster_status/views/fit_reasons.h"
+#include "fit_options.h"
+
+namespace cs::views {
+namespace {
+
+using scheduler::ClusterFit;
+
+std::optional<sys_seconds> start_on_our_clock(const FitOption& option, const Snapshot& snapshot) {
+  return snapshot.to_local_clock(option.later ? option.later->time : snapshot.now);
+}
+
+ordered_json option_json(const FitOption& option, const ClusterFit& answer,
+                         const scheduler::Scheduler& scheduler) {
+  const Snapshot& snapshot = *answer.report.snapshot;
+  const std::vector<std::string> flags = scheduler.flags_for(option.request, answer.submission);
+  return {
+      {"cluster", answer.report.id},
+      {"partition", option.partition()},
+      {"nodes", option.nodes},
+      {"gpus", model_labels(option)},
+      {"sbatch_args", flags},
+      {"command", scheduler.submit_line(flags, answer.submission)},
+      {"mig", option.mig},
+      {"preemptible", option.preemptible},
+      {"preempts", option.preempts},
+      {"tasks_now", option.tasks_now},
+      {"plans_known", are_plans_known(snapshot)},
+      {"notes", option_notes(option, answer.submission.request, snapshot)},
+  };
+}
+
+ordered_json alternative_json(const Alternative& alternative, const ClusterFit& answer,
+                              const scheduler::Scheduler& scheduler) {
+  const FitOption& option = alternative.option;
+  ordered_json json = option_json(option, answer, scheduler);
+  json["change"] = change_text(alternative);
+  json["starts_now"] = !option.later;
+  json["start_estimate"] = start_on_our_clock(option, *answer.report.snapshot);
+  return json;
+}
+
+ordered_json rejection_json(const FitRejection& rejection, const ClusterFit& answer,
+                            const scheduler::Scheduler& scheduler) {
+  const Report& report = answer.report;
+  std::optional<sys_seconds> start;
+  std::optional<std::vector<std::string>> flags;
+  if (rejection.queued) {
+    start = start_on_our_clock(*rejection.queued, *report.snapshot);
+    flags = scheduler.flags_for(rejection.queued->request, answer.submission);
+  }
+  return {
+      {"cluster", report.id},
+      {"partition", rejection.partition},
+      {"reason", rejection_text(rejection, *report.snapshot, report.terms, Hints::Shown)},
+      {"never", rejection.never},
+      {"start_estimate", start},
+      {"free_at", start},
+      {"sbatch_args", flags},
+  };
+}
+
+ordered_json trial_json(const scheduler::Trial& trial) {
+  using Verdict = scheduler::Trial::Verdict;
+  std::optional<bool> accepted;
+  if (trial.verdict != Verdict::Unknown) {
+    accepted = trial.verdict == Verdict::Accepted;
+  }
+  return {{"accepted", accepted}, {"message", trial.message}};
+}
+
+}  // namespace
+
+std::vector<std::string> submission_warnings(const std::vector<ClusterFit>& answers) {
+  std::vector<std::string> warnings;
+  for (const ClusterFit& answer : answers) {
+    for (const std::string& warning : answer.submission.warnings) {
+      add_unique(warnings, warning);
+    }
+  }
+  return warnings;
+}
+
+ordered_json fit_json(const std::vector<ClusterFit>& answers,
+                      const scheduler::Scheduler& scheduler) {
+  const bool fits = scheduler::fits_anywhere(answers);
+  ordered_json options = ordered_json::array();
+  ordered_json rejected = ordered_json::array();
+  ordered_json alternatives = ordered_json::array();
+  ordered_json verification;
+  std::vector<std::string> warnings = submission_warnings(answers);
+  for (const ClusterFit& answer : answers) {
+    const Report& report = answer.report;
+    append(warnings, report.warning_texts());
+    if (report.failure) {
+      rejected.push_back({
+          {"cluster", report.id},
+          {"partition", ""},
+          {"reason", "the cluster cannot be read: " + report.failure.message},
+          {"start_estimate", nullptr},
+      });
+    }
+    for (const FitOption& option : answer.fit.options) {
+      options.push_back(option_json(option, answer, scheduler));
+    }
+    for (const FitRejection& rejection : answer.fit.rejected) {
+      rejected.push_back(rejection_json(rejection, answer, scheduler));
+    }
+    for (const Alternative& alternative : answer.fit.alternatives) {
+      if (!fits && alternatives.size() < kMostAlternatives) {
+        alternatives.push_back(alternative_json(alternative, answer, scheduler));
+      }
+    }
+    if (answer.trial) {
+      verification = trial_json(*answer.trial);
+    }
+  }
+  return {
+      {"fits", fits},
+      {"options", options},
+      {"rejected", rejected},
+      {"alternatives", alternatives},
+      {"verification", verification},
+      {"warnings", warnings},
+  };
+}
+
+}  // namespace cs::views
