@@ -159,7 +159,10 @@ std::optional<Request> with_gpus(Request request, int64_t count) {
   }
 
   const int64_t per_task = request.gpus_per_task.value_or(1);
-  if (count % per_task != 0 || count / per_task < request.min_nodes.value_or(1)) {
+  const bool tasks_are_fixed =
+      request.gpus_per_task && request.tasks_per_node && (request.min_nodes || request.gpus);
+  if (tasks_are_fixed || count % per_task != 0 ||
+      count / per_task < request.min_nodes.value_or(1)) {
     return std::nullopt;
   }
   if (request.gpus) {

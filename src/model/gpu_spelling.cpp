@@ -105,7 +105,8 @@ class Speller {
     if (open.empty()) return;
     const bool may_get_a_slice_for_a_card = std::ranges::any_of(nodes_, &Node::has_mig_slices) &&
                                             std::ranges::any_of(nodes_, &Node::has_whole_cards);
-    const bool is_plain = open.front().excluded_nodes.empty() && !may_get_a_slice_for_a_card;
+    const bool is_plain = open.front().feature.empty() && open.front().excluded_nodes.empty() &&
+                          !may_get_a_slice_for_a_card;
     list.insert(is_plain ? list.begin() : list.end(), open.front());
   }
 

@@ -18,6 +18,7 @@ JobShape::JobShape(const Snapshot& snapshot, const Partition& partition, const R
       one_task_per_core_(request.tasks_per_core ? request.tasks_per_core == 1
                                                 : site_.one_task_per_core),
       one_thread_per_core_(request.one_thread_per_core),
+      tasks_share_cpus_(request.tasks_share_cpus),
       least_cpus_(request.min_cpus_per_node.value_or(0)),
       tasks_per_gpu_(request.tasks_per_gpu),
       cpus_per_task_(request.cpus_per_task.value_or(1)),
@@ -68,7 +69,8 @@ int64_t JobShape::cpus_on(const NodeShare& share) const {
   const int64_t per_task =
       rounds_each_task ? divide_rounding_up(cpus_per_task_, threads) * threads : cpus_per_task_;
   const int64_t for_gpus = capped_product(share.gpus, cpus_per_gpu_.value_or(0));
-  int64_t cpus = std::max({capped_product(tasks, per_task), for_gpus, least_cpus_});
+  int64_t cpus =
+      std::max({capped_product(tasks_share_cpus_ ? 1 : tasks, per_task), for_gpus, least_cpus_});
   if (one_thread_per_core_) {
     cpus = capped_product(cpus, threads);
   }

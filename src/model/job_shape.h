@@ -44,6 +44,7 @@ class JobShape {
   bool whole_nodes_;
   bool one_task_per_core_;
   bool one_thread_per_core_;
+  bool tasks_share_cpus_;
   int64_t least_cpus_;
   std::optional<int64_t> tasks_per_gpu_;
   int64_t cpus_per_task_;

@@ -33,7 +33,7 @@ int64_t billing_of(const Way& way, const Placement& placement) {
       largest = std::max(largest, cost);
     }
   }
-  return static_cast<int64_t>(std::min(sum + largest, kMostBilling));
+  return static_cast<int64_t>(std::clamp(sum + largest, 0.0, kMostBilling));
 }
 
 int64_t minutes_of(const Way& way) { return std::chrono::ceil<minutes>(way.duration()).count(); }

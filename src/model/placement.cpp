@@ -126,10 +126,8 @@ class Placer {
     }
     share.idle_gpus = std::max<int64_t>(0, share.idle_gpus - share.room.reserved_gpus);
     const bool takes_all = allowed_.most == 1;
-    share.tasks = tasks_per_node_.value_or(1);
-    if (tasks_) {
-      share.tasks = takes_all ? std::min(*tasks_, tasks_per_node_.value_or(*tasks_)) : 1;
-    }
+    // Each node must have room for all the tasks of a node, even where the job has fewer.
+    share.tasks = tasks_per_node_.value_or(takes_all ? tasks_.value_or(1) : 1);
     const int64_t least_gpus =
         takes_all ? request_.gpus.value_or(0) : std::min<int64_t>(1, request_.gpus.value_or(0));
     const int64_t per_node = request_.gpus_per_node.value_or(least_gpus);
@@ -193,8 +191,12 @@ class Placer {
         std::max({int64_t{1}, request_.min_nodes.value_or(1), count_of(request_.required_nodes)});
     if (request_.min_nodes) {
       count.most = request_.max_nodes.value_or(count.least);
+    } else if (tasks_) {
+      count.most = *tasks_;
     } else {
-      count.most = tasks_.value_or(request_.gpus.value_or(1));
+      // With no total, the tasks of one node are all that the job has.
+      count.most =
+          std::min(request_.gpus.value_or(1), request_.tasks_per_node.value_or(kNoMaximum));
     }
 
     std::optional<int64_t> exact;
@@ -228,26 +230,42 @@ class Placer {
       }
     }
 
-    const int64_t most = std::min(allowed_.most, count_of(usable));
-    int64_t count = allowed_.least;
-    while (count <= most) {
+    const auto filled = [&](int64_t count) {
       std::vector<NodeShare> shares(usable.begin(), usable.begin() + count);
-      if (fill_shares(shares)) return shares;
-      if (count == most) break;
-      // Past 64 nodes the count grows by a sixty-fourth, which keeps a hopeless search short.
-      count = std::min(most, count + 1 + count / 64);
+      if (!fill_shares(shares)) {
+        shares.clear();
+      }
+      return shares;
+    };
+    // Each node takes at least one task and one GPU. Up to there, more nodes only help.
+    int64_t too_few = allowed_.least;
+    int64_t enough = std::min({allowed_.most, count_of(usable), tasks_.value_or(kNoMaximum),
+                               request_.gpus.value_or(kNoMaximum)});
+    if (enough < too_few) return {};
+    std::vector<NodeShare> best = filled(too_few);
+    if (!best.empty()) return best;
+    best = filled(enough);
+    while (!best.empty() && enough - too_few > 1) {
+      const int64_t middle = (too_few + enough) / 2;
+      if (auto shares = filled(middle); shares.empty()) {
+        too_few = middle;
+      } else {
+        enough = middle;
+        best = std::move(shares);
+      }
     }
-    return {};
+    return best;
   }
 
   // Grows the smallest shares until they hold all of the job's tasks and GPUs.
   bool fill_shares(std::vector<NodeShare>& shares) const {
-    if (tasks_ && !deal_out(shares, *tasks_ - sum_over(shares, &NodeShare::tasks), Unit::Task)) {
+    const int64_t missing_tasks = tasks_.value_or(0) - sum_over(shares, &NodeShare::tasks);
+    if (missing_tasks > 0 && (tasks_per_node_ || !deal_out(shares, missing_tasks, Unit::Task))) {
       return false;
     }
     if (!request_.gpus) return true;
     const int64_t missing = *request_.gpus - sum_over(shares, &NodeShare::gpus);
-    if (request_.gpus_per_node || request_.gpus_per_task) return missing == 0;
+    if (request_.gpus_per_node || request_.gpus_per_task) return missing <= 0;
     return deal_out(shares, missing, Unit::Gpu);
   }
 
@@ -271,7 +289,7 @@ class Placer {
     if (unit == Unit::Task) {
       ++larger.tasks;
       larger.gpus = std::max(larger.gpus, gpus_for_tasks(larger.tasks));
-      if (larger.tasks > tasks_per_node_.value_or(kNoMaximum)) return false;
+
     } else {
       ++larger.gpus;
     }

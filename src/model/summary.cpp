@@ -206,8 +206,11 @@ class Summarizer {
       entry.admission = admit(snapshot_, partition);
       if (entry.admission.is_granted()) {
         const AccountChoice& choice = entry.admission.choices.front();
-        const int64_t priority =
-            priority_of_new_job(snapshot_, partition, choice, {.gpus_per_node = 1}, kShortJob);
+        // It matters only against plans.
+        const int64_t priority = snapshot_.queue.plans.empty()
+                                     ? 0
+                                     : priority_of_new_job(snapshot_, partition, choice,
+                                                           {.gpus_per_node = 1}, kShortJob);
         entry.position.emplace(snapshot_, partition, choice, priority, /*in_reservation=*/false);
       }
       const bool selected =

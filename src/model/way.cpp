@@ -136,6 +136,11 @@ std::optional<Refusal> broken_partition_rule(const Way& way) {
     return Refusal{.kind = Refusal::Kind::TooLong, .time = *partition.max_time};
   }
 
+  const std::optional<int64_t> array_size = way.snapshot.site.array_size;
+  if (way.request.array_tasks && array_size && way.request.array_last_index >= *array_size) {
+    return Refusal{.kind = Refusal::Kind::ArrayTooLarge, .amount = *array_size - 1};
+  }
+
   const std::optional<int64_t> nodes = way.request.min_nodes;
   if (partition.max_nodes && nodes.value_or(1) > *partition.max_nodes) {
     return Refusal{.kind = Refusal::Kind::TooManyNodes, .amount = *partition.max_nodes};

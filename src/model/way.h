@@ -46,7 +46,7 @@ struct Ways {
 Ways ways_to_submit(const Snapshot& snapshot, const Partition& partition, const Request& request,
                     const std::vector<GpuSpelling>& spellings);
 
-/// A rule of the partition that the job breaks on whichever nodes.
+/// A rule of the partition or the site that the job breaks on whichever nodes.
 std::optional<Refusal> broken_partition_rule(const Way& way);
 
 /// The longest times that the account and the QOS allow a job.

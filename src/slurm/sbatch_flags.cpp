@@ -49,7 +49,7 @@ void set_count(Request& request, std::string_view flag, std::string_view value) 
   request.*field = require_flag_count(flag, value);
 }
 
-// The flags for GPUs add up: the largest count for a node holds, and a type holds for all.
+// A type in one flag for GPUs holds for all of them.
 template <std::optional<int64_t> Request::*field>
 void add_gpus(Request& request, std::string_view type, int64_t count) {
   if (count == 0) return;
@@ -59,7 +59,7 @@ void add_gpus(Request& request, std::string_view type, int64_t count) {
   if (!type.empty()) {
     request.gpu_type = type;
   }
-  request.*field = std::max((request.*field).value_or(0), count);
+  request.*field = count;
 }
 
 // The value is "COUNT", "TYPE:COUNT" or "TYPE".
@@ -119,27 +119,37 @@ void set_gres(Request& request, std::string_view flag, std::string_view list) {
 // Such as "0-15:4,20%2".
 void set_array(Request& request, std::string_view flag, std::string_view value) {
   std::string_view throttle = value;
-  const std::string_view ranges = take_until(throttle, '%');
+  const std::string ranges = replace_all(replace_all(take_until(throttle, '%'), "[", ""), "]", "");
   const int64_t tasks =
-      has_only_word_characters(ranges, ",-:[]") && std::ranges::none_of(ranges, is_alpha)
-          ? count_range(replace_all(replace_all(ranges, "[", ""), "]", ""))
-          : 0;
+      ranges.find_first_not_of("0123456789,-:") == std::string::npos ? count_range(ranges) : 0;
   if (tasks < 1) {
     throw UsageError(
         fmt::format("--array needs indices such as 0-15 or 1,3,5, not \"{}\"", printable(value)));
   }
   request.array_tasks = tasks;
+  for (const std::string_view range : split(ranges, ',')) {
+    request.array_last_index = std::max(
+        request.array_last_index, parse_count(after_last(before(range, ':'), '-')).value_or(0));
+  }
   if (!throttle.empty() && throttle != "0") {
     request.array_throttle = require_flag_count(flag, throttle);
   }
 }
 
 void set_hint(Request& request, std::string_view /*flag*/, std::string_view value) {
-  const std::vector<std::string> hints = split_list(value);
-  if (contains(hints, "nomultithread") || contains(hints, "compute_bound") ||
-      contains(hints, "memory_bound")) {
-    request.one_thread_per_core = true;
+  for (const std::string& hint : split_list(to_lower(value))) {
+    if (equals_any(hint, {"nomultithread", "compute_bound", "memory_bound"})) {
+      request.one_thread_per_core = true;
+    } else if (hint != "multithread") {
+      throw UsageError(fmt::format(
+          "--hint takes multithread, nomultithread, compute_bound or memory_bound, not \"{}\"",
+          printable(hint)));
+    }
   }
+}
+
+void set_overcommit(Request& request, std::string_view /*flag*/, std::string_view /*value*/) {
+  request.tasks_share_cpus = true;
 }
 
 void set_threads_per_core(Request& request, std::string_view flag, std::string_view value) {
@@ -160,7 +170,8 @@ void set_nice(Request& request, std::string_view /*flag*/, std::string_view valu
 
 void set_time(Request& request, std::string_view /*flag*/, std::string_view value) {
   constexpr days kLongest{365 * 100};
-  const auto time = parse_clock(value);
+  const bool has_days_alone = value.size() > 1 && value.ends_with('-');
+  const auto time = parse_clock(has_days_alone ? fmt::format("{}0", value) : std::string(value));
   if (time == 0s || equals_any(to_lower(value), {"infinite", "unlimited", "-1"})) {
     request.time = kUnlimited;
     return;
@@ -188,7 +199,11 @@ void set_partitions(Request& request, std::string_view /*flag*/, std::string_vie
 }
 
 void set_exclusive(Request& request, std::string_view /*flag*/, std::string_view value) {
-  if (value == "user") {
+  if (!equals_any(to_lower(value), {"", "user", "mcs", "topo", "exclusive"})) {
+    throw UsageError(
+        fmt::format("--exclusive takes user, mcs, topo or nothing, not \"{}\"", printable(value)));
+  }
+  if (to_lower(value) == "user") {
     request.one_user_per_node = true;
   } else {
     request.whole_nodes = true;
@@ -309,7 +324,7 @@ constexpr auto kFlags = std::to_array<SbatchFlag>({
     {.name = "oom-kill-step", .value = Value::Optional},
     {.name = "open-mode", .value = Value::Required, .is_for_batch_only = true},
     {.name = "output", .letter = 'o', .value = Value::Required, .is_for_batch_only = true},
-    {.name = "overcommit", .letter = 'O', .affects_placement = true},
+    {.name = "overcommit", .letter = 'O', .apply = set_overcommit, .affects_placement = true},
     {.name = "oversubscribe", .letter = 's', .affects_placement = true},
     {.name = "parsable", .is_for_batch_only = true},
     {.name = "partition", .letter = 'p', .value = Value::Required, .apply = set_partitions},

@@ -70,6 +70,9 @@ class FlagReader {
       const std::string_view word = take_word();
       if (word.starts_with("--")) {
         if (!contains(word, '=')) return std::nullopt;
+        if (flag.value == SbatchFlag::Value::None) {
+          throw UsageError(fmt::format("--{} takes no value", flag.name));
+        }
         return word.substr(word.find('=') + 1);
       }
       letters_ = word.substr(1);
@@ -108,18 +111,16 @@ std::vector<std::string> directive_words(std::string_view line) {
       continue;
     }
     if (quote == 0 && !is_plain && c == '#') break;
-    if (!std::exchange(in_word, true)) {
-      words.emplace_back();
-    }
-
     if (!is_plain && c == '\\') {
       escaped = true;
     } else if (!is_plain && c == quote) {
       quote = 0;
     } else if (!is_plain && quote == 0 && (c == '"' || c == '\'')) {
       quote = c;
-    } else {
+    } else if (std::exchange(in_word, true)) {
       words.back() += c;
+    } else {
+      words.emplace_back(1, c);
     }
   }
   if (quote != 0) {
@@ -217,8 +218,9 @@ class ScriptReader {
 
   // Sites add flags of their own. A short one gets no name.
   GivenFlag take_unknown_flag(FlagReader& reader, const std::string& place) {
-    warn(fmt::format("{}: {}. The answer ignores it, as a flag of your site's own", place,
-                     unknown_flag_text(reader.peek_flag())));
+    warn(
+        fmt::format("{}: {}. The answer ignores it; sbatch refuses it unless it is your site's own",
+                    place, unknown_flag_text(reader.peek_flag())));
     std::string_view word = reader.skip_flag();
     GivenFlag flag;
     const bool has_value = contains(word, '=');

@@ -9,6 +9,7 @@
 #include "cluster_status/model/request.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/errors.h"
+#include "cluster_status/text/numbers.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/unicode.h"
 #include "sbatch_flags.h"
@@ -77,6 +78,14 @@ void warn_of_mixed_typing(const std::vector<GivenFlag>& flags, std::vector<std::
   }
 }
 
+void prefer_gres_to_per_node_flag(const std::vector<GivenFlag>& flags, Request& request) {
+  const GivenFlag* gres = find_by_name(flags, "gres");
+  if (gres == nullptr) return;
+  if (const auto count = request_of_one(*gres).gpus_per_node) {
+    request.gpus_per_node = count;
+  }
+}
+
 void apply_shorthand(const scheduler::GpuShorthand& shorthand, const Submission& submission,
                      Request& request) {
   const auto asks_for_gpus = [](const GivenFlag& flag) {
@@ -95,21 +104,18 @@ void apply_shorthand(const scheduler::GpuShorthand& shorthand, const Submission&
   request.gpus_per_task.reset();
   // A script's total stays in force unless the line has its own.
   if (request.gpus) {
-    request.gpus = count * request.min_nodes.value_or(1);
+    const int64_t tasks = request.tasks.value_or(1);
+    request.gpus = count * request.min_nodes.value_or(
+                               divide_rounding_up(tasks, request.tasks_per_node.value_or(tasks)));
   }
 }
 
 void imply_gpus_from_tasks(Request& request) {
-  if (!request.tasks_per_gpu) return;
-  if (request.gpus_per_task || request.tasks_per_node) {
-    throw UsageError("--ntasks-per-gpu excludes --gpus-per-task and --ntasks-per-node");
-  }
-  if (request.wants_gpus()) return;
-  const int64_t tasks = request.tasks.value_or(request.min_nodes.value_or(0));
-  if (tasks == 0 || tasks % *request.tasks_per_gpu != 0) {
+  if (!request.tasks_per_gpu || request.wants_gpus()) return;
+  if (request.tasks ? *request.tasks % *request.tasks_per_gpu != 0 : !request.min_nodes) {
     throw UsageError("--ntasks-per-gpu needs a number of GPUs, or a multiple of it in --ntasks");
   }
-  request.gpus = tasks / *request.tasks_per_gpu;
+  request.gpus = request.tasks ? *request.tasks / *request.tasks_per_gpu : request.min_nodes;
 }
 
 // sbatch uses no more nodes than there are tasks.
@@ -137,20 +143,26 @@ void check_gpu_counts(const Request& request) {
       throw UsageError("--gpus must be the GPUs of a node times the number of nodes");
     }
   }
-  if (!request.gpus_per_task) return;
+}
 
+void check_gpus_per_task(const Request& request) {
+  if (!request.gpus_per_task) return;
   const int64_t per_task = *request.gpus_per_task;
-  if (!request.tasks && !request.tasks_per_node && !request.gpus && !request.min_nodes &&
-      !request.gpus_per_node) {
+  if (!request.tasks && !request.tasks_per_node && !request.gpus && !request.min_nodes) {
     throw UsageError("--gpus-per-task needs --ntasks, --ntasks-per-node, --nodes or --gpus");
   }
-  if (request.gpus &&
-      *request.gpus != per_task * request.tasks.value_or(*request.gpus / per_task)) {
-    throw UsageError("--gpus must be --gpus-per-task times the number of tasks");
+  if (request.gpus) {
+    const int64_t implied = request.tasks_per_node
+                                ? *request.tasks_per_node * request.min_nodes.value_or(1)
+                                : *request.gpus / per_task;
+    if (*request.gpus != per_task * request.tasks.value_or(implied)) {
+      throw UsageError("--gpus must be --gpus-per-task times the number of tasks");
+    }
   }
-  if (request.gpus_per_node && request.tasks_per_node &&
-      *request.gpus_per_node != per_task * *request.tasks_per_node) {
-    throw UsageError("the GPUs of a node must be --gpus-per-task times --ntasks-per-node");
+  if (request.gpus_per_node &&
+      *request.gpus_per_node !=
+          per_task * request.tasks_per_node.value_or(*request.gpus_per_node / per_task)) {
+    throw UsageError("the GPUs of a node must be --gpus-per-task times the tasks of a node");
   }
 }
 
@@ -164,8 +176,8 @@ void check_combinations(const Submission& submission, const std::vector<GivenFla
   if (request.cpus_per_gpu && request.cpus_per_task) {
     throw UsageError("--cpus-per-gpu and --cpus-per-task exclude each other");
   }
-  if ((request.cpus_per_gpu || request.mem_per_gpu) && !request.wants_gpus()) {
-    throw UsageError("--cpus-per-gpu and --mem-per-gpu need a number of GPUs");
+  if (request.mem_per_gpu && !request.wants_gpus()) {
+    throw UsageError("--mem-per-gpu needs a number of GPUs");
   }
   if (request.min_nodes &&
       count_of(request.required_nodes) > request.max_nodes.value_or(*request.min_nodes)) {
@@ -180,6 +192,7 @@ void check_combinations(const Submission& submission, const std::vector<GivenFla
     throw UsageError("--interactive excludes --array and --wrap");
   }
   check_gpu_counts(request);
+  check_gpus_per_task(request);
 }
 
 }  // namespace
@@ -220,8 +233,12 @@ void settle_sbatch_request(Submission& submission) {
     apply_flag(flag, request);
     warn_about(flag, submission.warnings);
   }
+  prefer_gres_to_per_node_flag(flags, request);
   warn_of_mixed_typing(flags, submission.warnings);
 
+  if (request.tasks_per_gpu && (request.gpus_per_task || request.tasks_per_node)) {
+    throw UsageError("--ntasks-per-gpu excludes --gpus-per-task and --ntasks-per-node");
+  }
   lower_nodes_to_tasks(request, submission.warnings);
   if (submission.shorthand) {
     apply_shorthand(*submission.shorthand, submission, request);

@@ -1,5 +1,6 @@
 #include "sbatch_writing.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -9,6 +10,7 @@
 
 #include "cluster_status/model/job.h"
 #include "cluster_status/text/collections.h"
+#include "cluster_status/text/numbers.h"
 #include "cluster_status/text/quote.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
@@ -91,8 +93,14 @@ void write_gpu_flags(const Request& request, const std::vector<GivenFlag>& given
 }
 
 std::optional<int64_t> tasks_to_write(const Request& request) {
-  if (request.tasks && request.tasks_per_gpu && request.gpus) {
-    return *request.gpus * *request.tasks_per_gpu;
+  const int64_t nodes = request.min_nodes.value_or(1);
+  const int64_t gpus = request.gpus.value_or(nodes * request.gpus_per_node.value_or(0));
+  if (request.tasks && request.tasks_per_gpu) {
+    return std::min(gpus, kLargestCount) * *request.tasks_per_gpu;
+  }
+  // sbatch works this out itself only in the plainest cases.
+  if (request.gpus_per_task && !request.tasks && !request.tasks_per_node) {
+    return gpus == 0 ? nodes : gpus / *request.gpus_per_task;
   }
   return request.tasks;
 }

@@ -150,6 +150,7 @@ Site read_site(std::string_view text) {
           .hides_reservations = contains(hidden, "reservations"),
           .hides_usage = contains_any(hidden, {"usage", "users", "accounts"}),
           .nested_accounts = value_of("SLURM_VERSION") >= "23.11",
+          .array_size = parse_count(value_of("MaxArraySize")),
           .defaults = read_job_defaults(value_of),
           .priority = read_priority_weights(value_of),
           .backfill = read_backfill_rules(value_of),
@@ -159,11 +160,11 @@ Site read_site(std::string_view text) {
 std::string without_other_settings(std::string_view config) {
   std::string kept;
   for (const std::string_view line : split_lines(config)) {
-    if (starts_with_any(
-            line, {"SelectType", "AccountingStorageType", "AccountingStorageEnforce", "PrivateData",
-                   "SLURM_VERSION", "DefMem", "MaxMem", "JobDefaults", "PriorityType",
-                   "PriorityWeight", "PriorityFlags", "PriorityFavorSmall", "SchedulerType",
-                   "SchedulerParameters", "PreemptType", "PreemptMode", "PreemptExemptTime"})) {
+    if (starts_with_any(line, {"SelectType", "AccountingStorageType", "AccountingStorageEnforce",
+                               "PrivateData", "SLURM_VERSION", "DefMem", "MaxMem", "MaxArraySize",
+                               "JobDefaults", "PriorityType", "PriorityWeight", "PriorityFlags",
+                               "PriorityFavorSmall", "SchedulerType", "SchedulerParameters",
+                               "PreemptType", "PreemptMode", "PreemptExemptTime"})) {
       kept += fmt::format("{}\n", line);
     }
   }

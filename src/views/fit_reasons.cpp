@@ -224,6 +224,8 @@ std::string refusal_text(const Refusal& refusal, bool never, const SchedulerTerm
 
     case Kind::TooLong:
       return fmt::format("its time limit is {}", format_clock(refusal.time));
+    case Kind::ArrayTooLarge:
+      return fmt::format("an array's indices go up to {} here", refusal.amount);
     case Kind::TooManyNodes:
       return fmt::format("it allows at most {} a job", format_count(refusal.amount, "node"));
     case Kind::TooFewNodes:

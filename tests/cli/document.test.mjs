@@ -134,7 +134,7 @@ it('exits 2 for a wrong call, 1 for no, and 3 without a cluster', async () => {
     ['fit --demo 0', 2, /from 1 up/],
     ['--watch', 2, /terminal/],
     ['jobs --demo 999', 1, /no job 999/],
-    ['fit --demo 9', 1, /8 GPUs fit/],
+    ['fit --demo 9', 1, /now with 8 GPUs/],
     ['fit 1', 3, /SSH_HOST/],
     ['jobs', 3, /SSH_HOST/],
     ['heatmap', 3, /SSH_HOST/],

@@ -15,6 +15,8 @@ const STARTING = [
   ['-p gpu -N2 --gres=gpu:4 --gpus-per-node=4', ['a100'], 8],
   ['-p gpu -N2 --gpus-per-node=4 --gpus-per-task=4 --exclusive', [], 8],
   ['-p gpu --gpus=a100', [], 1],
+  ['-p gpu -N1 -c2 --gpus-per-task=3', ['a100'], 3],
+  ['-p gpu --gpus=8 --ntasks-per-node=4', [], 8],
   ['-p gpu --gpus=8', ['2'], 2],
   ['-p gpu --gpus=a100:8 -N2', ['1'], 2],
   ['-p gpu --gpus-per-task=1 -n4', ['2xa100'], 2],
@@ -29,6 +31,7 @@ const REFUSED = [
   '-p gpu --gres=gpu:1 --nodelist=v1',
   '-p l40 --gpus=1 --gres=gpumem:50g',
   '-p gpu --gpus=6 --gpus-per-node=4',
+  '-p gpu --gpus=8 --ntasks-per-node=1',
   '-p gpu --gres=gpu:1 -t 2h',
 ];
 

@@ -137,6 +137,13 @@ TEST_CASE("An array's tasks are counted against room and throttle") {
   CHECK(ask(snapshot, "1 -a 1-9:4").best().tasks_now == 3);
 }
 
+TEST_CASE("An array past the site's size never fits") {
+  const Snapshot snapshot = snapshot_of(
+      {{slurm::kNodes, node_line("n")}, {slurm::kConfig, config_with("MaxArraySize = 1001")}});
+  CHECK(ask(snapshot, "1 -a 0-1000").fits());
+  CHECK(why_not(snapshot, "1 -a 5,1001") == "an array's indices go up to 1000 here");
+}
+
 TEST_CASE("A hidden partition is used only when it is named, and its plans always count") {
   const Snapshot snapshot = snapshot_of(
       {{slurm::kNodes, node_line("n")},

@@ -60,6 +60,7 @@ TEST_CASE("A script's words are split as sbatch splits them") {
         "--partition=gpu --gres=gpu:a100:2 --cpus-per-task=4 --mem=8G --time=1-00:00:00");
   CHECK(flags_of("#SBATCH --comment=try\\#4 --gres=gpu:6") == "--gres=gpu:6");
   CHECK(flags_of("#SBATCH -J \"it's #1\" -C 'a|b'") == "--constraint=a|b");
+  CHECK(flags_of("#SBATCH -t 1- \\") == "--time=1-00:00:00");
   CHECK(flags_of("#SBATCH -t\n#SBATCH 20") == "--time=20:00");
   CHECK(flags_of("#SBATCH -vN2 -Qc 3") == "--nodes=2 --cpus-per-task=3");
   CHECK(flags_of("#SBATCH --tasks-per-node=2 --ntasks-per-node=3") == "--ntasks-per-node=3");
@@ -102,10 +103,10 @@ TEST_CASE("Counts that sbatch works out are worked out alike") {
   CHECK(flags_of("#SBATCH --gpus=a100") == "--gpus=a100:1");
   CHECK(flags_of("#SBATCH -N2 -n1") == "--nodes=1 --ntasks=1");
   CHECK(flags_of("#SBATCH -n4 --ntasks-per-gpu=2") == "--gpus=2 --ntasks=4 --ntasks-per-gpu=2");
-  CHECK(flags_of("#SBATCH -N2 --gpus-per-task=4") == "--gpus-per-task=4 --nodes=2");
+  CHECK(flags_of("#SBATCH -N2 --gpus-per-task=4") == "--gpus-per-task=4 --nodes=2 --ntasks=2");
   CHECK(submission_of("#SBATCH --gres=gpumem:40g").request.extras.at("gpumem") == int64_t{40}
                                                                                       << 30);
-  CHECK(submission_of("#SBATCH --gres=gpu:2 --gpus-per-node=4").request.gpus_per_node == 4);
+  CHECK(submission_of("#SBATCH --gres=gpu:2 --gpus-per-node=4").request.gpus_per_node == 2);
 }
 
 TEST_CASE("Whole cores are counted where the job asks for them") {
@@ -116,6 +117,16 @@ TEST_CASE("Whole cores are counted where the job asks for them") {
   CHECK_FALSE(ask(snapshot, "1 -c5 --threads-per-core=1").fits());
   CHECK_FALSE(ask(snapshot, "1 -N1 -n5 --ntasks-per-core=1").fits());
   CHECK_FALSE(ask(snapshot, "3 --ntasks-per-gpu=3").fits());
+  CHECK_FALSE(ask(snapshot, "-n2 --ntasks-per-node=8 --gpus-per-task=1").fits());
+  CHECK(ask(snapshot, "1 -n40 --overcommit").fits());
+}
+
+TEST_CASE("Tasks for a node without a number of nodes are all the tasks") {
+  const Snapshot snapshot = snapshot_of({{slurm::kNodes, node_line("a") + node_line("b")}});
+  CHECK(ask(snapshot, "--gpus=8").fits());
+  CHECK(ask(snapshot, "--gpus=8 --ntasks-per-node=1 -N2").fits());
+  CHECK(ask(snapshot, "--gpus=8 --ntasks-per-node=4").fits());
+  CHECK_FALSE(ask(snapshot, "--gpus=8 --ntasks-per-node=1").fits());
 }
 
 TEST_CASE("What sbatch refuses is refused") {
@@ -126,6 +137,9 @@ TEST_CASE("What sbatch refuses is refused") {
   CHECK(refusal_of("#SBATCH -n3 --ntasks-per-gpu=2").starts_with("--ntasks-per-gpu needs"));
   CHECK(refusal_of("#SBATCH -N1 -w a[1-2]").starts_with("--nodelist names more"));
   CHECK(refusal_of("", "--wrap=ls").starts_with("--wrap and a job script"));
+  CHECK(refusal_of("#SBATCH --requeue=1").ends_with("--requeue takes no value"));
+  CHECK(refusal_of("#SBATCH --gres=gpu:1 --gpus-per-task=3 -N1").starts_with("the GPUs of a node"));
+  CHECK(contains(refusal_of("#SBATCH --hint=fast"), "--hint takes"));
   CHECK(refusal_of("", "-a many").starts_with("--array needs"));
 
   scheduler::Submission bare;

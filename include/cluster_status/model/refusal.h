@@ -66,6 +66,8 @@ struct Refusal {
 
     /// `time`: the partition's limit.
     TooLong,
+    /// `amount`: the site's highest index.
+    ArrayTooLarge,
     /// `amount`: the partition's most.
     TooManyNodes,
     /// `amount`: the partition's least.

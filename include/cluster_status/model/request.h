@@ -34,6 +34,8 @@ struct Request {
   std::optional<int64_t> min_cpus_per_node;
   /// Each of its CPUs takes a whole core.
   bool one_thread_per_core = false;
+  /// All of a node's tasks take the CPUs of one.
+  bool tasks_share_cpus = false;
 
   /// For each node. May be `kWholeNode`.
   std::optional<int64_t> mem;
@@ -61,6 +63,7 @@ struct Request {
   /// For an array: how many jobs of this shape, and how many of them may run at once.
   std::optional<int64_t> array_tasks;
   std::optional<int64_t> array_throttle;
+  int64_t array_last_index = 0;
 
   bool wants_gpus() const { return gpus_per_node || gpus || gpus_per_task; }
 };

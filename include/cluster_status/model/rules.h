@@ -213,6 +213,8 @@ struct Site {
   bool hides_usage = false;
   /// Partition rules for an account cover the accounts under it.
   bool nested_accounts = false;
+  /// An array's indices are below this.
+  std::optional<int64_t> array_size;
   JobDefaults defaults;
   PriorityWeights priority;
   BackfillRules backfill;
