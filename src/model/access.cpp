@@ -95,7 +95,8 @@ void add_choices(Admission& admission, const Snapshot& snapshot, const Partition
                                  .account = association.account,
                                  .qos = name,
                                  .must_name_account = !account.empty() || !association.is_default,
-                                 .must_name_qos = !qos.empty() || name != association.default_qos});
+                                 .must_name_qos = !qos.empty() || name != association.default_qos,
+                                 .is_first = admission.choices.empty()});
   }
 }
 

@@ -79,8 +79,12 @@ auto order_of(const FitRejection& rejection) {
   const sys_seconds start =
       queued != nullptr && queued->later ? queued->later->time : sys_seconds::max();
   return std::tuple(rejection.is_beside_the_point(), rejection.never,
-                    queued == nullptr || queued->mig, start,
-                    queued != nullptr && is_last_resort(*queued));
+                    queued == nullptr || queued->mig, start);
+}
+
+bool is_listed_before(const FitRejection& a, const FitRejection& b) {
+  if (order_of(a) != order_of(b) || !a.queued || !b.queued) return order_of(a) < order_of(b);
+  return is_better_option(*a.queued, *b.queued);
 }
 
 }  // namespace
@@ -135,7 +139,7 @@ Fit find_fit(const Snapshot& snapshot, const Request& request,
       fit.rejected.push_back(for_good(name, {.kind = Refusal::Kind::NoSuchPartition}));
     }
   }
-  std::ranges::stable_sort(fit.rejected, {}, order_of);
+  std::ranges::stable_sort(fit.rejected, is_listed_before);
 
   if (fit.options.empty() && !unknown_node) {
     fit.alternatives = find_alternatives(search, request, fit);

@@ -59,8 +59,9 @@ auto drawbacks_of(const FitOption& option) {
   return std::tuple(option.mig, option.preemptible, option.for_debugging,
                     option.cut_short_at.has_value() || option.short_budget.has_value(),
                     option.takes_whole_nodes, option.preempts > 0, !request.reservation.empty(),
-                    !request.qos.empty(), -option.tasks_now.value_or(0), -weakest.strength,
-                    -weakest.least_vram, !request.account.empty(), -strongest.strength,
+                    option.needs_other_account, option.for_cpu_jobs, -option.tasks_now.value_or(0),
+                    -weakest.strength, -weakest.least_vram,
+                    !request.account.empty() || !request.qos.empty(), -strongest.strength,
                     option.nodes.size(), option.rivals > 0, -option.free_gpus);
 }
 
@@ -68,14 +69,17 @@ auto drawbacks_of(const FitOption& option) {
 
 FitOption describe_option(const Way& way, const Placement& placement) {
   const Snapshot& snapshot = way.snapshot;
-  FitOption option{.request = way.request,
-                   .nodes = placement.node_names(),
-                   .models = models_it_may_get(way, placement.usable),
-                   .mig = placement.mig,
-                   .preemptible = can_be_preempted(way, placement.usable),
-                   .for_debugging = is_for_debugging(way.partition),
-                   .takes_whole_nodes = way.partition.whole_nodes && !way.request.whole_nodes,
-                   .free_gpus = placement.free_gpus};
+  FitOption option{
+      .request = way.request,
+      .nodes = placement.node_names(),
+      .models = models_it_may_get(way, placement.usable),
+      .mig = placement.mig,
+      .preemptible = can_be_preempted(way, placement.usable),
+      .for_debugging = is_for_debugging(way.partition),
+      .for_cpu_jobs = way.request.wants_gpus() && has_name_part(way.partition.name, "cpu"),
+      .needs_other_account = !way.choice.is_first,
+      .takes_whole_nodes = way.partition.whole_nodes && !way.request.whole_nodes,
+      .free_gpus = placement.free_gpus};
   if (!way.request.time) {
     option.default_time = way.time_limit;
   }

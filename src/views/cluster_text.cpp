@@ -82,14 +82,19 @@ std::string blocked_text(const Translator& tr, const Availability& idle) {
             tr.list(causes));
 }
 
+std::string available_for_text(const Translator& tr, const PartitionSummary& summary) {
+  const seconds time = summary.available_for;
+  if (summary.idle.available == 0 || time >= summary.partition->max_time.value_or(kNoEnd)) {
+    return "";
+  }
+  // Rounded down, since a longer job would not start.
+  return tr("for up to {}", format_duration(time >= 3h ? time - time % 1h : time));
+}
+
 std::string available_text(const Translator& tr, const PartitionSummary& summary) {
   const std::string count = tr("{}/{} available", summary.idle.available, summary.gpu_total);
-  const bool ends_before_any_job =
-      summary.available_for < summary.partition->max_time.value_or(kNoEnd);
-  if (summary.idle.available == 0 || !ends_before_any_job) return count;
-  // Rounded down, since a longer job would not start.
-  const seconds time = summary.available_for;
-  return tr("{}, for up to {}", count, format_duration(time >= 3h ? time - time % 1h : time));
+  const std::string time = available_for_text(tr, summary);
+  return time.empty() ? count : tr("{}, {}", count, time);
 }
 
 std::string queue_text(const Translator& tr, const Partition& partition, const Snapshot& snapshot) {

@@ -138,7 +138,7 @@ ordered_json partition_json(const Translator& tr, const PartitionSummary& summar
       {"access_known", summary.access_known},
   };
   add_gpu_counts(json, tr, summary);
-  json["gpu_available_text"] = available_text(tr, summary);
+  json["gpu_available_for_text"] = available_for_text(tr, summary);
   json["gpu_tone"] = tone_name(gpu_load_tone(summary));
   json["gpu_limit"] = gpu_limit_json(tr, summary.limit);
   if (report.show_nodes) {

@@ -116,7 +116,14 @@ class FitTextWriter {
       }
     }
     if (!telling.empty()) return format_table(telling);
-    return scheduler::fits_anywhere(answers_) ? "" : format_table(all);
+    if (scheduler::fits_anywhere(answers_)) return "";
+    const auto is_like_the_first = [&](const std::vector<std::string>& row) {
+      return row.back() == all.front().back();
+    };
+    if (all.size() > 1 && std::ranges::all_of(all, is_like_the_first)) {
+      all = {{"  each partition", all.front().back()}};
+    }
+    return format_table(all);
   }
 
   std::string queued_text() const {

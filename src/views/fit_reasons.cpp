@@ -36,7 +36,7 @@ std::string_view obstacle_text(NodeObstacle obstacle, bool never) {
     case NodeObstacle::Planned:
       return "planned for a job ahead";
     case NodeObstacle::Reserved:
-      return "reserved";
+      return "reserved before it would end";
     case NodeObstacle::Completing:
       return "still cleaning up";
     case NodeObstacle::TooFewCpus:

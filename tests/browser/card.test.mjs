@@ -47,6 +47,13 @@ it('draws the demo, with a clock that ticks', async (t) => {
   assert.deepEqual(errors, []);
 });
 
+it('says how long the cards stay free, inside its frame', async (t) => {
+  const { poll, card } = await open(t, { MOCK_DIR: `${root}/tests/rules/planned-short-job`, PARTITIONS: 'h100' });
+  // The later of the two nodes' first plans is 35 hours and 57 minutes off.
+  assert.match(await poll(), /5\/16 available\s+for up to 1d 11h/);
+  assert.ok(await card.evaluate((element) => element.scrollWidth <= element.clientWidth));
+});
+
 it('is dark and Chinese, with nodes and CPUs', async (t) => {
   const env = { FLAGS: '--demo', UI_LANG: 'zh', SHOW_NODES: '1', GPU_ONLY: '0' };
   const { poll, card } = await open(t, env, {}, { colorScheme: 'dark' });

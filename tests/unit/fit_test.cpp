@@ -109,6 +109,22 @@ TEST_CASE("The first option is the one that a person would pick") {
   CHECK(ask(snapshot, "1").line() == "--partition=gpu --gres=gpu:1");
 }
 
+TEST_CASE("Another account is used to get ahead only where the usual one starts nowhere") {
+  const std::string accounts = alice_in_lab() +
+                               "ClusterName=c Account=grant UserName=alice(1) Partition= "
+                               "SharesRaw/Norm/Level/Factor=1/1/1/0.90\n";
+  Snapshot snapshot = snapshot_of(
+      {{slurm::kNodes, node_line("a") + node_line("h", "Gres=gpu:h100:4 Partitions=fast")},
+       {slurm::kConfig, config_with()},
+       {slurm::kLimits, accounts},
+       {slurm::kQueue,
+        Waiting{.partition = "fast", .priority = 700, .plan_nodes = "h", .plan_in = 2h}.row()}});
+  identify_gpus(snapshot, "");
+  CHECK(ask(snapshot, "1 -t 1h").best().partition() == "fast");
+  CHECK(ask(snapshot, "1 -t 3h").best().partition() == "gpu");
+  CHECK(ask(snapshot, "1 -t 3h -p fast").line().ends_with("--account=grant"));
+}
+
 TEST_CASE("A type is pinned only where that is what makes it start") {
   const Snapshot snapshot =
       snapshot_of({{slurm::kNodes, node_line("n", "Gres=gpu:a100:2,gpu:v100:2")},

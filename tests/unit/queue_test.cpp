@@ -13,7 +13,9 @@
 #include "cluster_status/model/fit.h"
 #include "cluster_status/model/snapshot.h"
 #include "cluster_status/model/summary.h"
+#include "cluster_status/scheduler/capture.h"
 #include "cluster_status/scheduler/cluster_fit.h"
+#include "cluster_status/scheduler/scheduler.h"
 #include "cluster_status/scheduler/section.h"
 #include "cluster_status/slurm/slurm.h"
 #include "cluster_status/text/language.h"
@@ -281,6 +283,30 @@ TEST_CASE("A budget must cover the whole job only where the site says so") {
   const Snapshot lax = with_enforcement("associations,limits");
   CHECK_FALSE(ask(lax, "1 -p gpu --mem=4G -t 70").best().short_budget);
   CHECK(ask(lax, "1 -p gpu --mem=4G -t 71").best().short_budget);
+}
+
+TEST_CASE("A capture keeps the plans, and none of the names in them") {
+  Sections sections = half_busy_node(Waiting{.user = "zed",
+                                             .plan_nodes = "rack7",
+                                             .plan_in = 5h,
+                                             .reason = "ReqNodeNotAvail, UnavailableNodes:rack7"}
+                                         .row());
+  sections[slurm::kNodes] = node_line("rack7");
+  sections[slurm::kFairShares] = "lab|alice|1|0.5|0|0|0.5\n";
+  scheduler::Capture capture{.simultaneous = true};
+  for (const auto& [section, text] : sections) {
+    capture.set(section, text, kNow);
+  }
+  capture.set(slurm::kClock, fmt::format("{} +0000", to_unix(kNow)), kNow);
+
+  const scheduler::Scheduler& slurm = slurm::slurm_scheduler();
+  const scheduler::Capture anonymous =
+      slurm.anonymise(capture, slurm.read_snapshot(capture, "alice"));
+  for (const auto& [section, part] : anonymous.parts) {
+    CAPTURE(part.text.view);
+    CHECK_FALSE(contains_any(part.text.view, {"zed", "alice", "rack7", "lab|"}));
+  }
+  CHECK(ask(slurm.read_snapshot(anonymous, ""), "1 -p gpu -t 6h").wait() == 29h);
 }
 
 TEST_CASE("What would start sooner changes one thing each") {

@@ -21,6 +21,8 @@ struct AccountChoice {
   /// Whether the submission has to name them.
   bool must_name_account = false;
   bool must_name_qos = false;
+  /// No choice before it is admitted.
+  bool is_first = true;
 };
 
 struct Admission {

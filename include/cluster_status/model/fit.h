@@ -37,6 +37,10 @@ struct FitOption {
   bool mig = false;
   bool preemptible = false;
   bool for_debugging = false;
+  /// It is for jobs without GPUs, though some of its nodes have them.
+  bool for_cpu_jobs = false;
+  /// The partition admits a plainer account or QOS of the user's, under which it would wait.
+  bool needs_other_account = false;
   /// The partition gives it whole nodes, though it did not ask for them.
   bool takes_whole_nodes = false;
   /// Idle cards of the wanted kind in the partition.

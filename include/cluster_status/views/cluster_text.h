@@ -21,6 +21,8 @@ namespace cs::views {
 /// "4 available, 6 more idle: 4 reserved, 2 without CPUs". Empty when nothing is blocked.
 std::string blocked_text(const Translator& tr, const Availability& idle);
 
+/// Such as "for up to 11h". Empty where the partition's own time limit comes first.
+std::string available_for_text(const Translator& tr, const PartitionSummary& summary);
 /// Such as "6/24 available, for up to 11h".
 std::string available_text(const Translator& tr, const PartitionSummary& summary);
 

@@ -48,7 +48,15 @@ function Partition({ partition: p, cluster, say }) {
       </div>
       <Note text={[p.model, p.mig && 'MIG'].filter(Boolean).join(' · ')} />
       {p.down_nodes === p.nodes && <Note tone="bad" text={say('all nodes down')} />}
-      {p.gpu_total > 0 && <Meter label="GPU" {...gpuBar(p)} text={p.gpu_available_text} />}
+      {p.gpu_total > 0 && (
+        <Meter label="GPU" {...gpuBar(p)} text={say('{}/{} available', p.gpu_available, p.gpu_total)} />
+      )}
+      {p.gpu_available_for_text && (
+        <div className="row note faint">
+          <span className="grow" />
+          {p.gpu_available_for_text}
+        </div>
+      )}
       {!cluster.gpu_only && p.cpu_total > 0 && (
         <Meter thin label="CPU" {...cpuBar(p)} text={`${p.cpu_used}/${p.cpu_total}`} />
       )}
