@@ -5,6 +5,7 @@ add_layer(model
     alternatives.cpp
     array_tasks.cpp
     availability.cpp
+    backfill_steps.cpp
     changes.cpp
     cluster_search.cpp
     failure.cpp

@@ -6,7 +6,10 @@
 #include <utility>
 #include <vector>
 
+#include "backfill_steps.h"
+#include "cluster_status/model/availability.h"
 #include "cluster_status/model/node.h"
+#include "cluster_status/model/policy.h"
 #include "cluster_status/model/refusal.h"
 #include "cluster_status/model/rules.h"
 #include "cluster_status/model/snapshot.h"
@@ -134,6 +137,49 @@ class GapFinder {
   size_t nodes_tried_ = 0;
 };
 
+// The last moment up to `time` at which a plan or a reservation left one of the nodes.
+sys_seconds last_opening_by(const Snapshot& snapshot, const NodeList& nodes, sys_seconds time) {
+  sys_seconds last = snapshot.now;
+  const auto consider = [&](sys_seconds end) {
+    if (end <= time) {
+      last = std::max(last, end);
+    }
+  };
+  for (const Node* node : nodes) {
+    for (const size_t plan : node->plans) {
+      consider(snapshot.queue.plans[plan].end);
+    }
+    for (const size_t reservation : node->reservations) {
+      consider(snapshot.reservations[reservation].end);
+    }
+  }
+  return last;
+}
+
+// When backfill notices the room that running jobs leave at `gap`.
+sys_seconds when_backfill_sees(PartitionSearch& search, const Way& way, sys_seconds gap) {
+  const BackfillRules& rules = way.snapshot.site.backfill;
+  if (!rules.enabled || !rules.doubles_its_steps) return gap;
+
+  // It has not looked at their cards yet.
+  NodeList nodes = search.nodes();
+  std::erase_if(nodes, [&](const Node* node) {
+    return !node->in_service ||
+           std::ranges::binary_search(way.request.excluded_nodes, node->name) ||
+           !features_match(way.request.constraint, node->features).value_or(true);
+  });
+
+  const sys_seconds from = last_opening_by(way.snapshot, nodes, gap);
+  if (from == gap) return gap;
+  std::erase_if(nodes, [&](const Node* node) {
+    const auto plan = way.position.first_plan_on(*node, from);
+    const Room room =
+        room_on(way.snapshot, *node, way.partition, from, from + way.duration(), way.reservation);
+    return (plan && *plan < from + way.duration()) || room.block == BlockCause::Reserved;
+  });
+  return end_of_batch(way, nodes, gap);
+}
+
 // `alone` is its placement on the pristine nodes.
 std::optional<FitOption> estimate_start(PartitionSearch& search, const Way& way,
                                         const Placement& alone) {
@@ -149,6 +195,12 @@ std::optional<FitOption> estimate_start(PartitionSearch& search, const Way& way,
   auto option = GapFinder(search, way, alone.grants.size()).first_gap(earliest);
   // With room at once, it waits for something whose end we cannot see.
   if (!option || !option->later || option->later->time <= snapshot.now) return std::nullopt;
+
+  if (const sys_seconds seen = when_backfill_sees(search, way, option->later->time);
+      seen > option->later->time) {
+    option = GapFinder(search, way, alone.grants.size()).first_gap(seen);
+    if (!option || !option->later) return std::nullopt;
+  }
 
   // In each of these cases there may be jobs ahead of it that have no plan.
   option->later->is_earliest = !snapshot.queue.plans_known || earliest > snapshot.now ||

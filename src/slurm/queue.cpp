@@ -18,6 +18,7 @@
 #include "cluster_status/text/numbers.h"
 #include "cluster_status/text/strings.h"
 #include "fields.h"
+#include "hidden_plans.h"
 #include "job_fields.h"
 #include "wait_reasons.h"
 
@@ -315,6 +316,7 @@ void read_whole_rows(std::string_view text, OwnJobSource own_jobs, Snapshot& sna
     }
     add_to_partitions(snapshot, row.partitions, row.state, tasks);
   }
+  add_hidden_plans(snapshot);
 }
 
 }  // namespace

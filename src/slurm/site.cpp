@@ -57,6 +57,7 @@ BackfillRules read_backfill_rules(const ValueLookup& value_of) {
   return {.enabled = !contains(value_of("SchedulerType"), "builtin"),
           .window = number("bf_window").value_or(usual.window / 1min) * 1min,
           .resolution = seconds(number("bf_resolution").value_or(usual.resolution.count())),
+          .doubles_its_steps = !number("bf_window_linear"),
           .most_jobs = number("bf_max_job_test").value_or(usual.most_jobs),
           .most_per_user = number("bf_max_job_user"),
           .most_per_partition = number("bf_max_job_part"),

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -237,6 +238,39 @@ TEST_CASE("The estimate is the first gap that is long enough") {
   CHECK(why_not(snapshot, "4 -p gpu -t 4h").starts_with("in about 20h ("));
   // Backfill has planned only a day ahead.
   CHECK(why_not(snapshot, "4 -p gpu -t 11h").starts_with("in about 1d 16h or later ("));
+}
+
+TEST_CASE("The estimate follows backfill, which sees room at the end of a batch of endings") {
+  // From the first ending, the batches reach about 2.1, 4.3 and 8.5 hours.
+  const auto wait_with = [](std::string_view config) {
+    const std::string queue = Running{.nodes = "a", .left = 1h}.row() +
+                              Running{.nodes = "a", .left = 20h}.row() +
+                              Running{.nodes = "b", .gpus = 4, .left = 6h}.row() +
+                              Running{.nodes = "c", .gpus = 4, .left = 9h}.row();
+    const std::string nodes = node_line("a", "CPUAlloc=2 GresUsed=gpu:a100:2") +
+                              node_line("b", "CPUAlloc=1 GresUsed=gpu:a100:4") +
+                              node_line("c", "CPUAlloc=1 GresUsed=gpu:a100:4");
+    return ask(snapshot_of({{slurm::kNodes, nodes},
+                            {slurm::kQueue, queue},
+                            {slurm::kConfig, config_with(config)}}),
+               "4 -t 1h")
+        .wait();
+  };
+  CHECK(wait_with("") == 9h);
+  CHECK(wait_with("SchedulerParameters = bf_window_linear=30") == 6h);
+}
+
+TEST_CASE("A plan that squeue does not show is found by the one that follows it") {
+  const auto fits = [](const std::string& partitions) {
+    const std::string elsewhere =
+        Waiting{.partition = partitions, .limit = 36h, .plan_nodes = "far", .plan_in = 2h}.row();
+    const std::string follower = Waiting{.plan_nodes = "n", .plan_in = 44h}.row();
+    const Snapshot snapshot = snapshot_of(half_busy_node(elsewhere + follower));
+    return std::pair(ask(snapshot, "1 -p gpu -t 8h").fits(),
+                     ask(snapshot, "1 -p gpu -t 9h").fits());
+  };
+  CHECK(fits("gpu,low") == std::pair(true, false));
+  CHECK(fits("gpu") == std::pair(true, true));
 }
 
 TEST_CASE("A job on several nodes waits until enough of them are free together") {

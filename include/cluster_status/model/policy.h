@@ -36,6 +36,8 @@ struct BackfillRules {
   seconds window = 24h;
   /// It rounds the times of its plans down to a multiple of this.
   seconds resolution = 1min;
+  /// It looks for room in steps that double, so that a far plan is later than it need be.
+  bool doubles_its_steps = true;
 
   // How many jobs it looks at in one pass.
   int64_t most_jobs = 500;
