@@ -141,9 +141,10 @@ Competition QueuePosition::competition() const {
       if (job.standing == Standing::Competing) {
         ++competing_by_origin[job.origin];
         ++competing_by_partition[index];
-        // A job that waits inside a reservation keeps only that reservation's nodes.
-        competition.held_up[index] =
-            competition.held_up[index] || in_reservation_ || origin.reservation.empty();
+      }
+      // A job that waits inside a reservation keeps only that reservation's nodes.
+      if (job.holds_up_partitions && (in_reservation_ || origin.reservation.empty())) {
+        competition.held_up[index] = true;
       }
       const int64_t here = index == own_partition ? 1 : 0;
       ahead.in_partition += here;

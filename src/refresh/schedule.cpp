@@ -12,6 +12,8 @@ using scheduler::Section;
 using scheduler::Topic;
 
 constexpr seconds kRulesInterval = 5min;
+// It takes a login shell, whose profile may start programs that stay.
+constexpr seconds kEnvironmentInterval = 24h;
 // A command is not repeated within this many times its own duration.
 constexpr int kPacingFactor = 30;
 // Schedulers forget an ended job after some minutes. Slurm's default is five.
@@ -114,6 +116,8 @@ milliseconds Schedule::interval(const Section& section) const {
     case Topic::AllJobs:
     case Topic::JobLog:
       return paced(settings_.queue_interval, attempt.took);
+    case Topic::Environment:
+      return kEnvironmentInterval;
     default: {
       const bool still_missing = failed && !data_.capture.has(section);
       return paced(still_missing ? kRulesInterval / 2 : kRulesInterval, attempt.took);

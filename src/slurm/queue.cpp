@@ -197,7 +197,9 @@ class QueueBuilder {
 
     queue_.waiting.push_back({.origin = origin_of(row),
                               .priority = parse_int(row.priority).value_or(0),
-                              .standing = standing});
+                              .standing = standing,
+                              .holds_up_partitions = standing == Standing::Competing &&
+                                                     !row.reason.starts_with("ReqNodeNotAvail")});
     if (start) {
       const sys_seconds end =
           std::max(*start, snapshot_.now) + parse_clock(row.limit).value_or(kEndlessJob);

@@ -34,7 +34,7 @@ std::string_view obstacle_text(NodeObstacle obstacle, bool never) {
     case NodeObstacle::OutsideReservation:
       return "outside the reservation";
     case NodeObstacle::Planned:
-      return "planned for a job ahead";
+      return "planned for a waiting job";
     case NodeObstacle::Reserved:
       return "reserved before it would end";
     case NodeObstacle::Completing:
@@ -287,9 +287,7 @@ std::vector<std::string> hint_texts(const FitHints& hints, const SchedulerTerms&
   if (hints.nodes) {
     texts.push_back(fits_with_flag(terms.nodes_flag, std::to_string(*hints.nodes)));
   }
-  if (hints.may_backfill) {
-    texts.emplace_back("may backfill if short");
-  }
+
   return texts;
 }
 
@@ -303,6 +301,9 @@ std::string rejection_text(const FitRejection& rejection, const Snapshot& snapsh
   }
   if (hints == Hints::Shown) {
     append(parts, hint_texts(rejection.hints, terms));
+  }
+  if (rejection.hints.may_backfill) {
+    parts.emplace_back("may backfill if short");
   }
   return join(parts, "; ");
 }

@@ -86,8 +86,8 @@ withLab('job scripts against sbatch', { accounting: true }, (lab) => {
     assert.match((await client.run(['fit', '1', '-p', 'vip'])).stdout, /only for group vip/);
   });
 
-  it("follows the defaults in the login node's profile", async () => {
-    const profile = write(`${lab.home('alice')}/.bash_profile`, 'export SBATCH_PARTITION=v100\n');
+  it("follows the defaults in the login node's profile, whatever else that starts", async () => {
+    const profile = write(`${lab.home('alice')}/.bash_profile`, 'sleep 60 &\nexport SBATCH_PARTITION=v100\n');
     const result = await fit(lab.client(), scriptWith('-p gpu --gres=gpu:1'));
     write(profile, '');
     assert.equal(optionOf(result).partition, 'v100');

@@ -95,6 +95,8 @@ class Judge {
 
     const first = await this.look();
     let last = await this.lookUntil(6, (look) => runs(look) || look.passes > first.passes);
+    // Where backfill has passed it over, the main scheduler's next full pass may still start it.
+    if (!runs(last) && !hasPlan(last.jobs.find((job) => job.id === id))) last = await this.lookUntil(1.5, runs);
     if (evicted(last).length) last = await this.lookUntil(8, runs);
     await this.lab.admin(`scancel ${id}`);
     for (const other of evicted(last)) {

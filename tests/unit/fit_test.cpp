@@ -68,7 +68,7 @@ TEST_CASE("What real Slurm held does not fit, and for its reason") {
   says("max-cpus-per-socket", "-p sock --gres=gpu:1 -c 8 -t 30", "too few CPUs");
   says("one-task-per-core", "-p tasks --gres=gpu:1 -N1 -n6 -t 30", "too few free CPUs");
   says("planned-not-flagged", "-p h100 -t 1440 --gpus-per-node=1 -N2 -c4",
-       "planned for a job ahead");
+       "planned for a waiting job");
   says("reserved-cards", "-p rgres --gres=gpu:4 -t 30", "2 GPUs fit");
   says("run-minutes-per-user", "-p runmin --gres=gpu:2 -t 120", "limited to 60 GPU minutes");
 }

@@ -136,6 +136,8 @@ TEST_CASE("A job that backfill does not reach needs nodes that no job ahead coul
   const std::string rival = Waiting{.reason = "Resources"}.row();
   CHECK(fits("", "SchedulerParameters = bf_max_job_user=3"));
   CHECK_FALSE(fits(rival, "SchedulerParameters = bf_max_job_user=3"));
+  CHECK(fits(Waiting{.reason = "ReqNodeNotAvail, UnavailableNodes:x"}.row(),
+             "SchedulerParameters = bf_max_job_user=3"));
   CHECK(fits(rival, "SchedulerParameters = bf_max_job_user=4"));
   CHECK(fits(rival, "SchedulerParameters = bf_max_job_user_part=3"));
   CHECK_FALSE(fits(rival, "SchedulerParameters = bf_max_job_part=1"));

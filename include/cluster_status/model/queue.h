@@ -40,6 +40,8 @@ struct WaitingJob {
   size_t origin = 0;
   int64_t priority = 0;
   Standing standing = Standing::Competing;
+  /// The main scheduler gives its partitions' nodes to no later job.
+  bool holds_up_partitions = true;
 };
 
 /// The scheduler keeps whole nodes for a waiting job during this time.
