@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "cluster_status/model/node.h"
 #include "cluster_status/model/resources.h"
 #include "cluster_status/model/rules.h"
 #include "cluster_status/text/collections.h"
@@ -43,10 +42,11 @@ int64_t nodes_within_limits(const Way& way, int64_t all) {
 }  // namespace
 
 // The nodes join a small pool one by one and leave it when they are full, which keeps this linear.
-int64_t tasks_that_start_now(PartitionSearch& search, const Way& way, const Placement& first) {
+int64_t tasks_that_start(const Way& way, const NodeList& nodes, const PlacementTerms& terms,
+                         const Placement& first) {
   const int64_t most = tasks_within_limits(way, first);
-  const PlacementTerms terms = search.terms_now(way);
-  const NodeList usable = place_on_nodes(way, search.nodes_open_to(way), terms).usable;
+
+  const NodeList usable = place_on_nodes(way, nodes, terms).usable;
   const int64_t node_count = nodes_within_limits(way, count_of(usable));
 
   int64_t tasks = 0;
@@ -64,7 +64,7 @@ int64_t tasks_that_start_now(PartitionSearch& search, const Way& way, const Plac
     }
     pool = copies_of(placement.usable);
   }
-  return std::max<int64_t>(1, tasks);
+  return tasks;
 }
 
 }  // namespace cs

@@ -2,13 +2,14 @@
 
 #include <cstdint>
 
-#include "partition_search.h"
+#include "cluster_status/model/node.h"
 #include "placement.h"
 #include "way.h"
 
 namespace cs {
 
-/// How many tasks of an array start now. `first` is the placement of the first, which does.
-int64_t tasks_that_start_now(PartitionSearch& search, const Way& way, const Placement& first);
+/// How many tasks of an array start on the nodes. `first` is the placement of one task.
+int64_t tasks_that_start(const Way& way, const NodeList& nodes, const PlacementTerms& terms,
+                         const Placement& first);
 
 }  // namespace cs

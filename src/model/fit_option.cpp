@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <functional>
 #include <string_view>
 #include <tuple>
@@ -48,6 +49,15 @@ std::vector<GpuModel> models_it_may_get(const Way& way, const NodeList& nodes) {
     return std::pair(model.strength, model.least_vram);
   });
   return models;
+}
+
+void count_array_tasks(FitOption& option, PartitionSearch& search, const Way& way,
+                       const Placement& first) {
+  const PlacementTerms terms = search.terms_now(way);
+  const int64_t all = tasks_that_start(way, search.nodes_open_to(way), terms, first);
+  option.tasks_now = std::max<int64_t>(1, all);
+  option.tasks_that_preempt =
+      std::max<int64_t>(0, all - tasks_that_start(way, search.nodes(), terms, first));
 }
 
 // Lower is better, and each field outweighs those after it.
@@ -107,7 +117,7 @@ std::optional<FitOption> option_now(PartitionSearch& search, const Request& requ
       option.nodes = std::move(evictions.nodes);
     }
     if (request.array_tasks) {
-      option.tasks_now = tasks_that_start_now(search, way, attempt.placement);
+      count_array_tasks(option, search, way, attempt.placement);
     }
     return option;
   }

@@ -16,6 +16,8 @@ add_layer(slurm
     nodes.cpp
     output_path.cpp
     queue.cpp
+    queue_builder.cpp
+    queue_row.cpp
     read_capture.cpp
     rules.cpp
     sacct.cpp

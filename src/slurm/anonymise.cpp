@@ -17,7 +17,7 @@
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/numbers.h"
 #include "cluster_status/text/strings.h"
-#include "queue.h"
+#include "queue_row.h"
 #include "sacct.h"
 #include "sections.h"
 #include "site.h"

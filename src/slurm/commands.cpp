@@ -12,7 +12,7 @@
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
 #include "embedded.h"
-#include "queue.h"
+#include "queue_row.h"
 #include "sacct.h"
 #include "squeue.h"
 

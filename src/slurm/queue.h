@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -11,13 +10,6 @@
 #include "cluster_status/text/time.h"
 
 namespace cs::slurm {
-
-/// The argument of squeue's -O.
-std::string queue_format();
-/// The same columns for its -o, for versions before 20.11. Those that it lacks stay empty.
-std::string old_queue_format();
-/// The names of those columns, in order.
-std::vector<std::string> queue_columns();
 
 /// Where the counts take the user's own jobs from.
 enum class OwnJobSource { Queue, Snapshot };

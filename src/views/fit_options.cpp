@@ -91,7 +91,9 @@ std::vector<std::string> option_notes(const FitOption& option, const Request& as
   if (option.tasks_now) {
     notes.push_back(array_text(*option.tasks_now, option.request.array_tasks.value_or(1)));
   }
-  if (option.preempts > 0) {
+  if (option.tasks_that_preempt > 0) {
+    notes.push_back(fmt::format("{} of them by preempting", option.tasks_that_preempt));
+  } else if (option.preempts > 0) {
     notes.push_back("preempts " + format_count(option.preempts, "running job"));
   }
   add_queue_note(notes, option, snapshot);

@@ -201,6 +201,7 @@ TEST_CASE("Jobs of a lower tier are room, and as few as will do are counted") {
   CHECK(ask(snapshot, "3 -p gpu").best().preempts == 2);
   CHECK(ask(snapshot, "4 -p gpu").best().preempts == 3);
   CHECK_FALSE(ask(snapshot, "4 -p gpu").best().preemptible);
+  CHECK(ask(snapshot, "1 -p gpu -a 1-9").best().tasks_that_preempt == 4);
   CHECK(ask(snapshot, "1 -p low").wait() == 5h);
   CHECK(ask(snapshot, "-p low").best().preemptible);
 

@@ -51,6 +51,8 @@ struct FitOption {
   int64_t preempts = 0;
   /// For an array: how many of its tasks start now.
   std::optional<int64_t> tasks_now;
+  /// How many of those have room only by preempting.
+  int64_t tasks_that_preempt = 0;
   /// The time limit that it gets for want of its own.
   std::optional<seconds> default_time;
   /// The end of its reservation, where that comes before its time limit.
