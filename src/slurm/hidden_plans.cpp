@@ -1,11 +1,14 @@
 #include "hidden_plans.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <set>
 #include <vector>
 
+#include "cluster_status/model/job.h"
 #include "cluster_status/model/node.h"
+#include "cluster_status/model/policy.h"
 #include "cluster_status/model/queue.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
@@ -55,6 +58,56 @@ bool is_free_of_plans(const Snapshot& snapshot, const Node& node, sys_seconds fr
   });
 }
 
+bool waits_in_several_partitions(const Queue& queue, const Plan& plan) {
+  return queue.origins[queue.waiting[plan.job].origin].partitions.size() > 1;
+}
+
+// When the last job ends that nothing can preempt.
+sys_seconds when_node_is_clear(const Snapshot& snapshot, const Node& node) {
+  const auto is_preemptible = [&](size_t index) {
+    return snapshot.partitions[index].preemption == PreemptionMode::Evict;
+  };
+  sys_seconds time = snapshot.now;
+  for (const size_t index : node.running) {
+    const RunningJob& job = snapshot.queue.running[index];
+    if (std::ranges::none_of(snapshot.queue.origins[job.origin].partitions, is_preemptible)) {
+      time = std::max(time, job.end.value_or(snapshot.now + kEndlessJob));
+    }
+  }
+  return time;
+}
+
+void add_plan(Queue& queue, Node& node, const Plan& plan) {
+  node.plans.push_back(queue.plans.size());
+  queue.plans.push_back(plan);
+}
+
+// Two plans cannot begin on one node at one moment. Where they seem to, squeue has joined the nodes
+// of one partition's plan to the time at which a limit frees the job in another. The real plans are
+// taken to follow each other from when the node is clear, unless other plans lie there.
+void add_plans_behind_false_starts(Snapshot& snapshot, Node& node) {
+  Queue& queue = snapshot.queue;
+  std::map<sys_seconds, std::vector<Plan>> by_start;
+  for (const size_t index : node.plans) {
+    const Plan& plan = queue.plans[index];
+    if (waits_in_several_partitions(queue, plan)) {
+      by_start[plan.start].push_back(plan);
+    }
+  }
+  for (const auto& [shown_start, plans] : by_start) {
+    if (plans.size() < 2) continue;
+    sys_seconds start = when_node_is_clear(snapshot, node);
+    for (const Plan& plan : plans) {
+      const sys_seconds end = snapshot.site.backfill.round_down(start + (plan.end - plan.start));
+      const bool is_possible = start > snapshot.now && start < shown_start &&
+                               is_free_of_plans(snapshot, node, start, std::min(end, shown_start));
+      if (!is_possible) break;
+      add_plan(queue, node, {.job = plan.job, .start = start, .end = end});
+      start = end;
+    }
+  }
+}
+
 // The longest plan of one of those jobs that could lie on the node until `end`.
 std::optional<Plan> plan_that_ends_at(const Snapshot& snapshot, const Node& node,
                                       const std::vector<Plan>& shown, sys_seconds end) {
@@ -82,9 +135,7 @@ void add_hidden_plans(Snapshot& snapshot) {
   Queue& queue = snapshot.queue;
   std::vector<Plan> shown;
   for (const Plan& plan : queue.plans) {
-    const bool has_other_plans =
-        queue.origins[queue.waiting[plan.job].origin].partitions.size() > 1;
-    if (has_other_plans && shown.size() < kMostJobsTried) {
+    if (waits_in_several_partitions(queue, plan) && shown.size() < kMostJobsTried) {
       shown.push_back(plan);
     }
   }
@@ -95,10 +146,10 @@ void add_hidden_plans(Snapshot& snapshot) {
     for (const size_t index : std::vector<size_t>(node.plans)) {
       if (!unexplained[index]) continue;
       if (const auto plan = plan_that_ends_at(snapshot, node, shown, queue.plans[index].start)) {
-        node.plans.push_back(queue.plans.size());
-        queue.plans.push_back(*plan);
+        add_plan(queue, node, *plan);
       }
     }
+    add_plans_behind_false_starts(snapshot, node);
   }
 }
 

@@ -8,6 +8,7 @@
 #include "cluster_status/gpu/nvidia_smi.h"
 #include "cluster_status/model/availability.h"
 #include "cluster_status/model/fit.h"
+#include "cluster_status/model/identify_gpus.h"
 #include "cluster_status/model/job.h"
 #include "cluster_status/model/report.h"
 #include "cluster_status/model/snapshot.h"
@@ -58,6 +59,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   gpu::add_job_cards(capture.text(scheduler::kJobGpus), kRunAt, *snapshot);
   gpu::add_node_cards(capture.text(scheduler::kNodeGpus), kRunAt, *snapshot);
   gpu::add_agent_use(capture.text(scheduler::kAgents), *snapshot);
+  identify_gpus(*snapshot, "");
   const Report report{.terms = slurm.terms(),
                       .snapshot = snapshot,
                       .summary = summarize(*snapshot, {.gpu_only = false}),
@@ -76,6 +78,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   }
 
   find_fit(*snapshot, {.gpus_per_node = 2});
+  find_fit(*snapshot, {.vram = 1, .gpus = 3, .time = 9h, .array_tasks = 5});
   for (const Job& job : snapshot->jobs) {
     slurm.output_path(job);
   }

@@ -276,6 +276,18 @@ TEST_CASE("A plan that squeue does not show is found by the one that follows it"
   CHECK(fits("gpu") == std::pair(true, true));
 }
 
+TEST_CASE("Plans that cannot both be true are taken to begin when the node is clear") {
+  const std::string plan = Waiting{.partition = "gpu,low",
+                                   .limit = 36h,
+                                   .plan_nodes = "n",
+                                   .plan_in = 96h + 1s,
+                                   .reason = "QOSGrpGRES"}
+                               .row();
+  CHECK(ask(snapshot_of(half_busy_node(plan)), "1 -p gpu -t 6h").fits());
+  CHECK(ask(snapshot_of(half_busy_node(plan + plan)), "1 -p gpu -t 5h").fits());
+  CHECK_FALSE(ask(snapshot_of(half_busy_node(plan + plan)), "1 -p gpu -t 6h").fits());
+}
+
 TEST_CASE("A job on several nodes waits until enough of them are free together") {
   const std::string busy = "CPUAlloc=4 GresUsed=gpu:a100:4";
   const std::string queue = Running{.nodes = "n1", .cpus = 4, .gpus = 4, .left = 1h}.row() +
