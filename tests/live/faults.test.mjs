@@ -162,7 +162,10 @@ withLab('faults', { extra: 'MessageTimeout=3' }, (lab) => {
   });
 
   it('shows the rest when only the queue fails', async (t) => {
-    standIn('squeue', 'case "$*" in *"%P|%T"*) echo "no queue today" >&2; exit 1 ;; esac; exec /usr/bin/squeue "$@"');
+    standIn(
+      'squeue',
+      'case "$*" in *SchedNodes*) echo "no queue today" >&2; exit 1 ;; esac; exec /usr/bin/squeue "$@"',
+    );
     t.after(() => real('squeue'));
     const document = await lab.client().json();
     assert.deepEqual(pick(document, 'error', 'gpu_used', 'queue_known', 'warnings'), [
