@@ -125,13 +125,14 @@ Fit find_fit(const Snapshot& snapshot, const Request& request,
     fit.options = search.options_for(request);
   }
 
+  const bool takes_slices = search.takes_slices(request);
   for (PartitionSearch* partition : search.partitions_for(request)) {
     const std::string& name = partition->partition().name;
     if (unknown_node) {
       fit.rejected.push_back(
           for_good(name, {.kind = Refusal::Kind::NoSuchNode, .name = *unknown_node}));
     } else if (std::ranges::find(fit.options, name, &FitOption::partition) == fit.options.end()) {
-      fit.rejected.push_back(rejection_in(*partition, request, search.takes_slices(request)));
+      fit.rejected.push_back(rejection_in(*partition, request, takes_slices));
     }
   }
   for (const std::string& name : request.partitions) {

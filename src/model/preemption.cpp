@@ -41,6 +41,30 @@ Node without_jobs(Node node, const Queue& queue, const std::set<size_t>& jobs) {
   return node;
 }
 
+std::vector<Node> copies_without_jobs(const NodeList& nodes, const Queue& queue,
+                                      const std::set<size_t>& jobs) {
+  std::vector<Node> copies;
+  copies.reserve(nodes.size());
+  for (const Node* node : nodes) {
+    copies.push_back(without_jobs(*node, queue, jobs));
+  }
+  return copies;
+}
+
+// Each once, in the order of the nodes.
+std::vector<size_t> evictable_jobs_on(const Way& way, const NodeList& nodes) {
+  std::vector<size_t> jobs;
+  std::set<size_t> seen;
+  for (const Node* node : nodes) {
+    for (const size_t job : node->running) {
+      if (can_evict(way, way.snapshot.queue.running[job]) && seen.insert(job).second) {
+        jobs.push_back(job);
+      }
+    }
+  }
+  return jobs;
+}
+
 // The chosen nodes and a few more that have room, as they are now. The busiest comes first.
 NodeList nodes_worth_comparing(const NodeList& nodes, const Placement& placement) {
   constexpr size_t kMostOthers = 32;
@@ -93,43 +117,19 @@ bool can_be_preempted(const Way& way, const NodeList& nodes) {
 }
 
 std::vector<Node> nodes_after_evictions(const Way& way, const NodeList& nodes) {
-  const Queue& queue = way.snapshot.queue;
-  std::set<size_t> victims;
-  for (const Node* node : nodes) {
-    for (const size_t job : node->running) {
-      if (can_evict(way, queue.running[job])) {
-        victims.insert(job);
-      }
-    }
-  }
-  std::vector<Node> copies;
-  if (victims.empty()) return copies;
-  copies.reserve(nodes.size());
-  for (const Node* node : nodes) {
-    copies.push_back(without_jobs(*node, queue, victims));
-  }
-  return copies;
+  const std::vector<size_t> victims = evictable_jobs_on(way, nodes);
+  if (victims.empty()) return {};
+  return copies_without_jobs(nodes, way.snapshot.queue, {victims.begin(), victims.end()});
 }
 
 // It begins with all of them evicted, and spares each that it can do without.
 Evictions fewest_evictions(const Way& way, const NodeList& nodes, const Placement& placement) {
   const Queue& queue = way.snapshot.queue;
   const NodeList pool = nodes_worth_comparing(nodes, placement);
-  std::vector<size_t> in_order;
-  std::set<size_t> victims;
-  for (const Node* node : pool) {
-    for (const size_t job : node->running) {
-      if (can_evict(way, queue.running[job]) && victims.insert(job).second) {
-        in_order.push_back(job);
-      }
-    }
-  }
+  const std::vector<size_t> in_order = evictable_jobs_on(way, pool);
+  std::set<size_t> victims(in_order.begin(), in_order.end());
 
-  std::vector<Node> copies;
-  copies.reserve(pool.size());
-  for (const Node* node : pool) {
-    copies.push_back(without_jobs(*node, queue, victims));
-  }
+  std::vector<Node> copies = copies_without_jobs(pool, queue, victims);
   const auto update_nodes_of = [&](size_t job) {
     for (size_t i = 0; i < pool.size(); ++i) {
       if (contains(pool[i]->running, job)) {
