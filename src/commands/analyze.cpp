@@ -19,6 +19,7 @@
 #include "cluster_status/os/files.h"
 #include "cluster_status/os/terminal.h"
 #include "cluster_status/refresh/clusters.h"
+#include "cluster_status/text/collections.h"
 #include "cluster_status/text/errors.h"
 #include "cluster_status/text/json.h"
 #include "cluster_status/text/strings.h"
@@ -36,38 +37,55 @@ struct AnalyzeFlags {
   mining::DateForm dates = mining::DateForm::Unknown;
   bool json = false;
   std::string output;
+  std::string json_file;
   std::string pnml;
   std::string dot;
   std::string svg;
 };
 
-mining::EventLog read_log_file(const std::string& path, mining::DateForm dates) {
+os::SharedText read_log_text(const std::string& path) {
   constexpr size_t kLargestLog = 4096 * os::kMebibyte;
-  const auto text = path == "-" ? os::SharedText::from(os::read_standard_input())
-                                : os::map_file(path, kLargestLog);
-  if (!text) {
+  if (path != "-") {
+    if (const auto text = os::map_file(path, kLargestLog)) return *text;
+  } else if (auto text = os::read_standard_input()) {
+    return os::SharedText::from(std::move(*text));
+  }
+  if (os::last_error() != std::errc::file_too_large) {
     throw UsageError(fmt::format("cannot read {}: {}", path, os::last_error().message()));
   }
-  if (text->view.size() > 100 * os::kMebibyte) {
-    os::print_error(fmt::format("Reading {} MB...\n", text->view.size() / os::kMebibyte));
+  throw UsageError(fmt::format(
+      "cannot read {}: a log may have 4 GB in a file, and 256 MB from a pipe or a device", path));
+}
+
+mining::EventLog read_log_file(const std::string& path, mining::DateForm dates) {
+  const os::SharedText text = read_log_text(path);
+  if (text.view.size() > 100 * os::kMebibyte) {
+    os::print_error(fmt::format("Reading {} MB...\n", text.view.size() / os::kMebibyte));
   }
 
-  mining::EventLog log = mining::read_csv_log(text->view, path, dates);
+  mining::EventLog log = mining::read_csv_log(text.view, path, dates);
   if (log.cases.empty()) {
     throw std::runtime_error(fmt::format("{} has no events", path));
   }
   return log;
 }
 
-// A file that is named like a net gets the net, and no page.
+// A file that is named like a net, or like JSON, gets that and no page.
 void redirect_output_by_ending(AnalyzeFlags& flags) {
-  if (flags.output.ends_with(".pnml")) {
-    std::swap(flags.output, flags.pnml);
-  } else if (flags.output.ends_with(".dot")) {
-    std::swap(flags.output, flags.dot);
-  } else if (flags.output.ends_with(".svg")) {
-    std::swap(flags.output, flags.svg);
+  const std::string ending =
+      ending_of_output(flags.output, {"html", "htm", "json", "pnml", "dot", "gv", "svg"});
+  const std::map<std::string, std::string*> files{{"json", &flags.json_file},
+                                                  {"pnml", &flags.pnml},
+                                                  {"dot", &flags.dot},
+                                                  {"gv", &flags.dot},
+                                                  {"svg", &flags.svg}};
+  std::string* const* file = find_value(files, ending);
+  if (file == nullptr) return;
+  if (!(*file)->empty()) {
+    throw UsageError(
+        fmt::format("{} and {} would both be the same drawing; name one", flags.output, **file));
   }
+  **file = std::exchange(flags.output, "");
 }
 
 void write_analysis(const AnalyzeFlags& flags, const mining::Analysis& analysis,
@@ -79,9 +97,10 @@ void write_analysis(const AnalyzeFlags& flags, const mining::Analysis& analysis,
   if (!flags.dot.empty()) {
     write_output(flags.dot, mining::net_dot(analysis));
   }
-  if (flags.json && flags.output.ends_with(".json")) {
-    write_output(flags.output, json());
-  } else if (!flags.output.empty()) {
+  if (!flags.json_file.empty()) {
+    write_output(flags.json_file, json());
+  }
+  if (!flags.output.empty()) {
     write_output(flags.output, mining::standalone_page(analysis, jobs, flags.parameters.notion()));
   }
   if (!flags.svg.empty()) {
@@ -159,7 +178,7 @@ void add_analyze(CLI::App& program, Outcome& /*outcome*/) {
   command
       ->add_option(
           "-o,--output", flags->output,
-          "Write a page of charts; or the Petri net, if the name ends in .pnml, .dot or .svg")
+          "Write a page of charts; by its ending, JSON or the Petri net as .pnml, .dot or .svg")
       ->type_name("FILE");
   command->add_option("--pnml", flags->pnml, "Write the Petri net as PNML")->type_name("FILE");
   command->add_option("--dot", flags->dot, "as DOT")->type_name("FILE");

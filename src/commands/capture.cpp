@@ -30,7 +30,8 @@ ExitCode run_capture(const CaptureFlags& flags) {
     throw std::runtime_error(fmt::format("{} is not empty; name a new folder", folder));
   }
   const refresh::ChosenClusters clusters = refresh::choose_clusters(flags.choice);
-  const refresh::Reading reading = refresh::read_one(clusters, 0, {.force = true, .wait = true});
+  const refresh::Reading reading =
+      refresh::read_one(clusters, 0, {.force = true, .wait = true, .wait_for_all = true});
   if (reading.report.failure) {
     tell_failure(reading.report, /*with_name=*/false);
     return ExitCode::ClusterUnreadable;

@@ -3,6 +3,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
@@ -25,7 +26,14 @@ struct ExportFlags {
   std::string output;
 };
 
+mining::LogFormat format_of_output(std::string_view path) {
+  const std::string ending = ending_of_output(path, {"csv", "xes", "json", "ocel", "jsonocel"});
+  if (ending.empty() || ending == "csv") return mining::LogFormat::Csv;
+  return ending == "xes" ? mining::LogFormat::Xes : mining::LogFormat::Ocel;
+}
+
 void run_export(const ExportFlags& flags) {
+  const mining::LogFormat format = flags.format ? *flags.format : format_of_output(flags.output);
   const refresh::ChosenClusters clusters = refresh::choose_clusters(flags.choice);
   const auto jobs = flags.parameters.load_jobs(clusters);
   const std::string& path = clusters.first().settings.history_db;
@@ -36,7 +44,7 @@ void run_export(const ExportFlags& flags) {
   if (jobs.empty()) {
     warn("no job matches");
   }
-  const mining::LogFormat format = flags.format.value_or(mining::log_format_of_file(flags.output));
+
   write_output(flags.output, mining::export_log(format, jobs, flags.parameters.notion()));
 }
 

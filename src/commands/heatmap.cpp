@@ -40,7 +40,7 @@ ExitCode run_heatmap(const HeatmapFlags& flags, const std::vector<std::string>& 
   const refresh::ChosenClusters clusters = refresh::choose_clusters(flags.choice);
   const refresh::Cluster& cluster = clusters.first();
   heatmap::MapOptions options = heatmap::default_map_options(cluster.settings);
-  if (flags.output.ends_with(".svg")) {
+  if (ending_of_output(flags.output, {"html", "htm", "svg"}) == "svg") {
     options.format = heatmap::MapOptions::Format::Svg;
   }
   heatmap::set_map_parameters(options, parameters);
@@ -52,7 +52,9 @@ ExitCode run_heatmap(const HeatmapFlags& flags, const std::vector<std::string>& 
 
   const bool force = contains(flags.refresh_values, "");
   const Report report =
-      refresh::read_one(clusters, 0, {.force = force, .wait = true, .with_all_jobs = true}).report;
+      refresh::read_one(clusters, 0,
+                        {.force = force, .wait = true, .wait_for_all = true, .with_all_jobs = true})
+          .report;
   if (report.failure) {
     tell_failure(report, /*with_name=*/false);
     return ExitCode::ClusterUnreadable;

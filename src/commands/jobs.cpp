@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
+#include "cluster_status/model/failure.h"
 #include "cluster_status/model/job_rows.h"
 #include "cluster_status/model/report.h"
 #include "cluster_status/os/terminal.h"
@@ -73,9 +74,16 @@ ExitCode run_jobs(const JobsFlags& flags) {
     throw UsageError("jobs takes one id, such as 123 or 123_4");
   }
   const refresh::ChosenClusters clusters = refresh::choose_clusters(flags.choice);
-  const Overview overview =
+  Overview overview =
       refresh::read_overview(clusters, {.force = flags.choice.refresh, .wait = true});
-  for (const Report& report : overview.clusters) {
+  for (Report& report : overview.clusters) {
+    if (!report.failure && (!report.own_jobs.read_at || report.own_jobs.failed)) {
+      report.failure = {.kind = Failure::Kind::Scheduler,
+                        .message = "Your jobs could not be read",
+                        .remedy =
+                            "Try again in a moment. Where they are slow to come, they are being "
+                            "read in the background."};
+    }
     tell_troubles(report, clusters.has_several());
   }
   if (flags.id) return show_one_job(clusters, overview, *flags.id, flags);

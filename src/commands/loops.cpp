@@ -15,6 +15,7 @@
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
 #include "cluster_status/views/menu.h"
+#include "cluster_status/views/menu_stream.h"
 #include "cluster_status/views/swiftbar.h"
 #include "cluster_status/views/terminal.h"
 
@@ -39,25 +40,17 @@ void follow_menu(const refresh::ClusterChoice& choice) {
   refresh::Monitor monitor(choice);
   wait_briefly_for_data(monitor);
 
-  const std::string program = os::own_path();
-  views::FrameBudget budget;
-  std::string shown;
-  bool shown_failure = false;
+  views::MenuStream stream(os::own_path());
   while (!os::stop_requested() && !os::output_is_closed()) {
     const Overview overview = monitor.overview();
     const bool in_seconds = monitor.settings().menu_seconds;
     const views::Menu menu = views::build_menu(
         overview,
         {.clock = in_seconds ? MenuClock::Seconds : MenuClock::Minutes, .now = os::now()});
-    std::string frame = views::swiftbar_text(menu, program);
-
-    const bool is_urgent = menu.shows_failure != shown_failure;
-    const milliseconds uptime = os::steady_now().time_since_epoch();
-    if (frame != shown && (in_seconds || budget.try_to_spend(frame.size(), is_urgent, uptime))) {
-      if (!std::ranges::all_of(views::frame_pieces(frame), os::print)) return;
-      shown = std::move(frame);
-      shown_failure = menu.shows_failure;
-    }
+    const auto frame = in_seconds ? stream.next_whole_frame(menu)
+                                  : stream.next_frame(menu, overview.language,
+                                                      os::steady_now().time_since_epoch());
+    if (frame && !std::ranges::all_of(views::frame_pieces(*frame), os::print)) return;
     os::sleep_for(kTick - os::now_precise().time_since_epoch() % kTick);
   }
 }

@@ -45,6 +45,7 @@ struct ModeFlags {
   bool version = false;
   bool worker = false;
   bool worker_waits = false;
+  refresh::ReadOptions background;
 };
 
 ExitCode connect_vpn(const refresh::ClusterChoice& choice) {
@@ -121,6 +122,12 @@ ExitCode run_mode(const ModeFlags& flags) {
     throw UsageError("choose one of --json, --swiftbar, --swiftbar-stream, --watch and --connect");
   }
 
+  if (flags.background.in_background) {
+    refresh::ReadOptions options = flags.background;
+    options.force = flags.choice.refresh;
+    refresh::read_in_background(refresh::choose_clusters(flags.choice), options);
+    return ExitCode::Success;
+  }
   if (flags.worker) {
     const refresh::Reading reading =
         refresh::read_one(refresh::choose_clusters(flags.choice), 0,
@@ -158,6 +165,9 @@ void add_modes(CLI::App& program, Outcome& outcome) {
   program.add_flag("--version", flags->version, "Print the version");
   program.add_flag(refresh::kWorkerFlag, flags->worker)->group("");
   program.add_flag(refresh::kWorkerWaitsFlag, flags->worker_waits)->group("");
+  program.add_flag(refresh::kBackgroundFlag, flags->background.in_background)->group("");
+  program.add_flag(refresh::kWithAllJobsFlag, flags->background.with_all_jobs)->group("");
+  program.add_flag(refresh::kWithJobLogFlag, flags->background.with_job_log)->group("");
   program.callback([flags, &program, &outcome] {
     if (program.get_subcommands().empty()) {
       outcome.exit_code = run_mode(*flags);

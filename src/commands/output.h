@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,7 +20,11 @@ void tell_failure(const Report& report, bool with_name);
 /// The failure, if there is one, and then the warnings.
 void tell_troubles(const Report& report, bool with_name);
 
-/// To the file, by rename. An empty path or "-" is standard output.
+/// A file is replaced by rename, and a link to it stays. An empty path or "-" is standard output.
 void write_output(const std::string& path, std::string_view text);
+
+/// Which of the `usable` endings the file's name has, in lower case. Empty for a name that promises
+/// no format, and `UsageError` for one that promises another.
+std::string ending_of_output(std::string_view path, std::initializer_list<std::string_view> usable);
 
 }  // namespace cs::commands

@@ -101,6 +101,9 @@ ExitCode parse_and_run(std::vector<std::string> words) {
     return report_error(outcome, error, ExitCode::WrongCall);
   } catch (const UsageError& error) {
     return report_error(outcome, error, ExitCode::WrongCall);
+  } catch (const std::bad_alloc&) {
+    return report_error(outcome, std::runtime_error("the input needs more memory than there is"),
+                        ExitCode::No);
   } catch (const std::exception& error) {
     return report_error(outcome, error, ExitCode::No);
   }

@@ -7,4 +7,5 @@ add_layer(config
     settings.cpp
     shell_file.cpp
     shell_value.cpp
+    typed_time.cpp
 )

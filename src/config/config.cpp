@@ -9,6 +9,7 @@
 #include "cluster_status/os/files.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
+#include "cluster_status/text/time.h"
 #include "cluster_status/text/unicode.h"
 #include "setting_value.h"
 #include "shell_file.h"
@@ -102,22 +103,38 @@ class SettingsLoader {
         settings.exported[assignment.name] = assignment.value;
       }
       if (!assignment.used) {
-        warn_if_misspelt(assignment.name, exported, where);
+        note_if_misspelt(settings, assignment.name, exported, where);
       }
     }
+
+    if (section.skipped_text.empty()) return;
+    for (const Setting& setting : setting_table()) {
+      // A line that only uses the setting does not set it.
+      if (contains(replace_all(section.skipped_text, fmt::format("${}", setting.key), ""),
+                   setting.key)) {
+        play_safe(settings, setting);
+      }
+    }
+  }
+
+  // The user has tried to give this setting.
+  void play_safe(Settings& settings, const Setting& setting) {
+    if (setting.safe_value.empty()) return;
+    warn(fmt::format("{}: {} could not be read; using {}", config_.path, setting.key,
+                     store_fallback(settings, setting, home_)));
   }
 
   void set(Settings& settings, const Setting& setting, std::string_view value,
            std::string_view where) {
     const auto expected = store_value(settings, setting, value, home_);
     if (!expected) return;
-    store_value(settings, setting, "", home_);
     warn(fmt::format("{}: {} must be {}, not \"{}\"; using {}", where, setting.key, *expected,
-                     excerpt(value), setting.default_value));
+                     excerpt(value), store_fallback(settings, setting, home_)));
   }
 
   // An exported variable may be meant for ssh, so it gets a warning only when it is nearly a key.
-  void warn_if_misspelt(std::string_view name, bool exported, std::string_view where) {
+  void note_if_misspelt(Settings& settings, std::string_view name, bool exported,
+                        std::string_view where) {
     constexpr size_t kLongestName = 64;
     if (config_.warnings.size() >= kMostWarnings) return;
 
@@ -131,6 +148,9 @@ class SettingsLoader {
     if (!exported || is_nearly_a_key) {
       warn(fmt::format("{}: unknown setting {}; did you mean {}?", where,
                        ellipsize(name, kLongestName), closest));
+    }
+    if (is_nearly_a_key && !settings.origins.contains(std::string(closest))) {
+      play_safe(settings, *find_setting(closest));
     }
   }
 
@@ -177,17 +197,23 @@ std::string config_path() {
 
 Config load_config() {
   const std::string path = config_path();
+  const std::string stamp = os::file_stamp(path);
   const auto text = os::read_file(path, kLargestConfig);
   const std::error_code error = os::last_error();
+  const std::string cause = os::why_unread(kLargestConfig);
 
   Config config = read_config(text.value_or(""), path, os::current_environment());
   config.found = text.has_value();
+  config.stamp = stamp;
   const bool absent =
       error == std::errc::no_such_file_or_directory || error == std::errc::not_a_directory;
   if (!text && !absent) {
-    const std::string cause =
-        error == std::errc::file_too_large ? "it is larger than 1 MB" : error.message();
     config.refusal = fmt::format("Cannot use the config file {}: {}", path, cause);
+    // It may ask for a longer history than the default.
+    Retention& retention = config.clusters.front().retention;
+    if (!retention.is_given) {
+      retention.span = days(0);
+    }
   }
   return config;
 }

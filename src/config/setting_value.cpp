@@ -1,5 +1,7 @@
 #include "setting_value.h"
 
+#include <algorithm>
+#include <chrono>
 #include <cstdint>
 #include <utility>
 #include <variant>
@@ -7,11 +9,11 @@
 
 #include <fmt/format.h>
 
-#include "cluster_status/text/collections.h"
 #include "cluster_status/text/language.h"
 #include "cluster_status/text/numbers.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
+#include "typed_time.h"
 
 namespace cs {
 namespace {
@@ -23,12 +25,13 @@ struct ValueStorer {
   Settings& settings;
   const Setting& setting;
   std::string_view text;
+  bool is_given = false;
   std::string_view home;
 
   Expected operator()(bool Settings::*field) const {
     const std::string word = to_lower(text);
-    const bool on = equals_any(word, {"1", "yes", "true", "on", "y"});
-    const bool off = equals_any(word, {"0", "no", "false", "off", "n"});
+    const bool on = equals_any(word, {"1", "yes", "true", "on", "y", "enabled", "always"});
+    const bool off = equals_any(word, {"0", "no", "false", "off", "n", "disabled", "never"});
     if (!on && !off) return "1 or 0";
     settings.*field = on;
     return std::nullopt;
@@ -44,13 +47,27 @@ struct ValueStorer {
   }
 
   Expected operator()(seconds Settings::*field) const {
-    const auto duration = parse_duration(replace_all(text, " ", ""));
-    const bool in_range = duration >= seconds(setting.least) && duration <= seconds(setting.most);
-    // "1-2" would be read as a day and two hours.
-    if (!in_range || contains(text, '-')) {
+    const auto duration = parse_typed_time(text, 1s);
+    // A pause that is too long must not turn into a short one.
+    if (duration > seconds(setting.most) && !setting.safe_value.empty()) {
+      settings.*field = seconds(setting.most);
+    }
+    if (duration < seconds(setting.least) || duration > seconds(setting.most)) {
       return fmt::format("a whole number of seconds from {} to {}", setting.least, setting.most);
     }
     settings.*field = *duration;
+    return std::nullopt;
+  }
+
+  Expected operator()(Retention Settings::*field) const {
+    const bool keeps_all =
+        equals_any(to_lower(text), {"forever", "for ever", "all", "always", "never", "unlimited",
+                                    "infinite", "infinity", "inf", "none", "off", "-1"});
+    const auto time = keeps_all ? 0s : parse_typed_time(text, days(1));
+    if (!time) return "a number of days, a time such as 6mo or 2y, or forever";
+    const bool is_endless = *time > days(setting.most);
+    settings.*field = {.span = is_endless ? days(0) : std::chrono::ceil<days>(*time),
+                       .is_given = is_given};
     return std::nullopt;
   }
 
@@ -92,8 +109,20 @@ std::optional<std::string> store_value(Settings& settings, const Setting& settin
   const ValueStorer storer{.settings = settings,
                            .setting = setting,
                            .text = first_non_empty({trim(text), setting.default_value}),
+                           .is_given = !trim(text).empty(),
                            .home = home};
   return std::visit(storer, setting.field);
+}
+
+std::string store_fallback(Settings& settings, const Setting& setting, std::string_view home) {
+  const auto* pause = std::get_if<seconds Settings::*>(&setting.field);
+  std::string value(first_non_empty({setting.safe_value, setting.default_value}));
+  if (pause != nullptr && !setting.safe_value.empty()) {
+    value =
+        std::to_string(std::max<int64_t>((settings.**pause).count(), parse_int(value).value_or(0)));
+  }
+  store_value(settings, setting, value, home);
+  return value;
 }
 
 }  // namespace cs

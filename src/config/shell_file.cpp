@@ -63,6 +63,7 @@ class FileReader {
       read_statement(line, number);
     } catch (const UnreadableLine& problem) {
       file_.skipped_lines.push_back({.line = number, .cause = problem.cause});
+      file_.sections[current_].skipped_text.append(line).push_back('\n');
     }
   }
 
@@ -165,6 +166,7 @@ ShellFile read_shell_file(std::string_view bytes, const os::Environment& environ
     ShellFile file;
     file.skipped_lines.push_back(
         {.line = 1, .cause = "the file is rich text; in TextEdit choose Format, Make Plain Text"});
+    file.sections.front().skipped_text = text;
     return file;
   }
 

@@ -24,6 +24,8 @@ struct ShellFile {
   struct Section {
     std::string name;
     std::vector<Assignment> assignments;
+    /// Its lines that could not be read.
+    std::string skipped_text;
   };
 
   struct SkippedLine {

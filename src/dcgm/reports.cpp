@@ -33,10 +33,11 @@ std::string owner_name_of(const std::string& path) {
 class ReportCollector {
  public:
   void add_file(const std::string& path) {
+    constexpr size_t kLargestReport = 16 * os::kMebibyte;
     const auto text =
-        path == "-" ? os::read_standard_input() : os::read_file(path, 16 * os::kMebibyte);
+        path == "-" ? os::read_standard_input(kLargestReport) : os::read_file(path, kLargestReport);
     if (!text) {
-      add_error(path, os::last_error().message());
+      add_error(path, os::why_unread(kLargestReport));
       return;
     }
 

@@ -80,7 +80,8 @@ std::vector<Check> run_checks(const refresh::ChosenClusters& clusters) {
   std::vector<Check> checks = check_config(clusters);
   for (size_t i = 0; i < clusters.list.size(); ++i) {
     const Settings& settings = clusters.list[i].settings;
-    const Report report = refresh::read_one(clusters, i, {.force = true, .wait = true}).report;
+    const Report report =
+        refresh::read_one(clusters, i, {.force = true, .wait = true, .wait_for_all = true}).report;
     for (Check& check : check_cluster(settings, report)) {
       if (clusters.has_several()) {
         check.name += fmt::format(" ({})", settings.id());

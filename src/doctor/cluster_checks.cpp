@@ -40,6 +40,7 @@ std::optional<Step> failed_step(const Failure& failure) {
     case Failure::Kind::HostKey:
     case Failure::Kind::LoginRequired:
     case Failure::Kind::Ssh:
+    case Failure::Kind::SlowShell:
     case Failure::Kind::TooLarge:
       return Step::Ssh;
     default:

@@ -18,6 +18,7 @@ namespace cs::heatmap {
 namespace {
 
 constexpr int64_t kMostCardsOnANode = 1024;
+constexpr int64_t kMostSquares = 100'000;
 constexpr seconds kRecentWindow = 15min;
 // An older sample does not count as the last.
 constexpr seconds kLatestWindow = 5min;
@@ -41,10 +42,14 @@ std::vector<ChosenNode> listed_nodes(std::string_view list) {
     const std::string_view hosts = take_until(count, ':');
     const auto cards = parse_count(count);
     if (!count.empty() && (!cards || *cards > kMostCardsOnANode)) {
-      throw UsageError(fmt::format("HEATMAP_NODES: \"{}\" is not a number of GPUs", count));
+      throw UsageError(fmt::format("HEATMAP_NODES: \"{}\" is not a number of GPUs up to {}", count,
+                                   kMostCardsOnANode));
     }
     for (std::string& name : expand_hosts(hosts)) {
       nodes.push_back({.name = std::move(name), .cards = cards});
+    }
+    if (count_of(nodes) > kMostSquares) {
+      throw UsageError(fmt::format("HEATMAP_NODES names more than {} nodes", kMostSquares));
     }
   }
   return nodes;
@@ -175,11 +180,18 @@ std::vector<MapNode> lay_out_squares(const Snapshot& snapshot, const Settings& s
   std::set<std::string> dealt_with(skipped.begin(), skipped.end());
   const std::vector<ChosenNode> chosen = chosen_nodes(snapshot, settings, measured);
   std::vector<MapNode> nodes;
+  int64_t squares = 0;
   for (const auto& [name, cards] : chosen) {
     if (!dealt_with.insert(name).second) continue;
     MapNode entry{.name = name, .node = scheduled[name]};
     const int64_t managed = entry.node == nullptr ? 0 : entry.node->gpu_total();
     const int64_t count = cards.value_or(std::max(managed, measured_cards[name]));
+    squares += count;
+    if (squares > kMostSquares) {
+      throw UsageError(
+          fmt::format("a map has {} GPUs at most; choose fewer with HEATMAP_NODES or HEATMAP_SKIP",
+                      kMostSquares));
+    }
     for (int64_t index = 0; index < count; ++index) {
       entry.squares.push_back({.index = index, .managed = index < managed});
     }

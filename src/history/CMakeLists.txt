@@ -1,6 +1,7 @@
 add_layer(history
   USES text os model
   SOURCES
+    cluster_rows.cpp
     demo.cpp
     gpu_samples.cpp
     job_reader.cpp
@@ -8,6 +9,7 @@ add_layer(history
     migration.cpp
     observation.cpp
     records.cpp
+    retention.cpp
     store.cpp
 )
 embed_files(history FILES schema/version_1.sql)

@@ -5,6 +5,9 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
+#include "cluster_status/history/store.h"
+#include "cluster_status/text/collections.h"
+
 namespace cs::history {
 namespace {
 
@@ -48,8 +51,13 @@ Database::Database(const std::string& path, milliseconds patience) : path_(path)
 }
 
 void Database::throw_last_error() const {
-  throw std::runtime_error(
-      fmt::format("Cannot use the history in {}: {}", path_, sqlite3_errmsg(handle_.get())));
+  const std::string message =
+      fmt::format("Cannot use the history in {}: {}", path_, sqlite3_errmsg(handle_.get()));
+  if (is_one_of(sqlite3_errcode(handle_.get()), {SQLITE_CORRUPT, SQLITE_NOTADB})) {
+    throw DamagedHistory(message +
+                         ". To set it aside and begin anew, run: cluster-status record --reset");
+  }
+  throw std::runtime_error(message);
 }
 
 int64_t Database::run(const char* sql, Values values,

@@ -61,23 +61,20 @@ class WindowMean {
 
 // By a card's row, the places of the windows that ask about it.
 std::unordered_map<int64_t, std::vector<size_t>> windows_by_card(
-    Database& database, const std::string& host, const std::vector<UseWindow>& windows) {
+    Database& database, int64_t cluster, const std::vector<UseWindow>& windows) {
   std::map<std::pair<std::string_view, int64_t>, std::vector<size_t>> by_name;
   for (size_t i = 0; i < windows.size(); ++i) {
     by_name[{windows[i].node, windows[i].gpu}].push_back(i);
   }
 
   std::unordered_map<int64_t, std::vector<size_t>> by_card;
-  database.run(
-      "SELECT cards.id, node, gpu FROM cards JOIN clusters ON clusters.id = cluster "
-      "WHERE host = ?",
-      {host}, [&](Row& row) {
-        const int64_t card = row.take_number();
-        const std::string_view node = row.take_text();
-        if (auto* places = find_value(by_name, std::pair(node, row.take_number()))) {
-          by_card[card] = std::move(*places);
-        }
-      });
+  database.run("SELECT id, node, gpu FROM cards WHERE cluster = ?", {cluster}, [&](Row& row) {
+    const int64_t card = row.take_number();
+    const std::string_view node = row.take_text();
+    if (auto* places = find_value(by_name, std::pair(node, row.take_number()))) {
+      by_card[card] = std::move(*places);
+    }
+  });
   return by_card;
 }
 
@@ -117,10 +114,10 @@ void roll_up_samples(Database& database, sys_seconds now) {
   database.run("DELETE FROM samples WHERE at < ?", {cutoff});
 }
 
-UseAnswers read_utilisation(Database& database, const std::string& host,
+UseAnswers read_utilisation(Database& database, int64_t cluster,
                             const std::vector<UseWindow>& windows) {
   if (windows.empty()) return {};
-  const auto by_card = windows_by_card(database, host, windows);
+  const auto by_card = windows_by_card(database, cluster, windows);
   std::vector<WindowMean> means(windows.size());
   const auto add_run = [&](Row& row) {
     const SampleRun run{.card = row.take_number(),

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <vector>
 
 #include "cluster_status/history/observation.h"
@@ -18,7 +17,7 @@ void record_gpu_sample(Database& database, int64_t cluster, const GpuSample& sam
 /// Moves the samples that are old enough into their hours.
 void roll_up_samples(Database& database, sys_seconds now);
 
-UseAnswers read_utilisation(Database& database, const std::string& host,
+UseAnswers read_utilisation(Database& database, int64_t cluster,
                             const std::vector<UseWindow>& windows);
 
 }  // namespace cs::history

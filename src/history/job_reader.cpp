@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <unordered_map>
 #include <utility>
@@ -23,7 +26,7 @@ constexpr seconds kLongestRequeue = 10min;
 
 LoggedJob take_logged_job(Row& row) {
   LoggedJob job;
-  job.cluster = row.take_text();
+
   job.id = row.take_text();
   job.number = row.take_text();
   job.name = row.take_text();
@@ -42,28 +45,58 @@ LoggedJob take_logged_job(Row& row) {
   return job;
 }
 
-std::vector<LoggedJob> load_jobs(Database& database, std::string_view host) {
+struct LoadedJobs {
+  std::vector<LoggedJob> jobs;
+  bool are_of_several_clusters = false;
+};
+
+LoadedJobs load_jobs(Database& database, const std::vector<ClusterRow>& clusters) {
   // CROSS JOIN fixes the order of the loops, so that the rows come sorted without a sort.
   constexpr const char* kSelect = R"(
-      SELECT jobs.id, events.state, at, exact, title, job_id, number, name, user, unix_group,
+      SELECT jobs.id, cluster, events.state, at, exact, job_id, number, name, user, unix_group,
         account, partition, command, after, cpus, memory, gpus, submit
-      FROM jobs CROSS JOIN clusters ON clusters.id = cluster CROSS JOIN events ON job = jobs.id
-      WHERE ?1 IN ('', host) ORDER BY jobs.id)";
+      FROM jobs CROSS JOIN events ON job = jobs.id ORDER BY jobs.id)";
   std::vector<LoggedJob> jobs;
   jobs.reserve(static_cast<size_t>(database.query_number("SELECT count(*) FROM jobs").value_or(0)));
+  std::set<int64_t> clusters_seen;
   int64_t last_row = 0;
-  database.run(kSelect, {host}, [&](Row& row) {
+  database.run(kSelect, {}, [&](Row& row) {
     const int64_t job_row = row.take_number();
+    const auto cluster = std::ranges::find(clusters, row.take_number(), &ClusterRow::id);
+    if (cluster == clusters.end()) return;
     const JobEvent event{.state = state_named(row.take_text()).value_or(JobState::Gone),
                          .time = row.take_time(),
                          .exact = row.take_flag()};
     if (job_row != last_row) {
       jobs.push_back(take_logged_job(row));
+      jobs.back().cluster =
+          std::ranges::find(clusters, cluster->first_twin, &ClusterRow::id)->title;
+      clusters_seen.insert(cluster->first_twin);
     }
     jobs.back().events.push_back(event);
     last_row = job_row;
   });
-  return jobs;
+  return {.jobs = std::move(jobs), .are_of_several_clusters = clusters_seen.size() > 1};
+}
+
+// Twins have recorded the same jobs. Of each, the copy with the most exact events stays.
+void drop_copies(std::vector<LoggedJob>& jobs) {
+  const auto exactness = [](const LoggedJob& job) {
+    return std::ranges::count(job.events, true, &JobEvent::exact);
+  };
+  std::map<std::tuple<std::string_view, std::string_view, std::optional<sys_seconds>>, LoggedJob*>
+      best;
+  for (LoggedJob& job : jobs) {
+    LoggedJob*& kept = best[{job.cluster, job.id, job.submit}];
+    LoggedJob* other = &job;
+    if (kept == nullptr || exactness(job) > exactness(*kept)) {
+      std::swap(kept, other);
+    }
+    if (other != nullptr) {
+      other->events.clear();
+    }
+  }
+  std::erase_if(jobs, [](const LoggedJob& job) { return job.events.empty(); });
 }
 
 // Suspensions alternate with running, and all endings are one stage.
@@ -140,9 +173,14 @@ void name_and_filter(std::vector<LoggedJob>& jobs, const JobFilter& filter, bool
 
 }  // namespace
 
-std::vector<LoggedJob> read_logged_jobs(Database& database, std::string_view host,
+std::vector<LoggedJob> read_logged_jobs(Database& database, const std::vector<ClusterRow>& clusters,
                                         const JobFilter& filter) {
-  std::vector<LoggedJob> jobs = load_jobs(database, host);
+  LoadedJobs loaded = load_jobs(database, clusters);
+  std::vector<LoggedJob> jobs = std::move(loaded.jobs);
+  if (std::ranges::any_of(clusters,
+                          [](const ClusterRow& row) { return row.first_twin != row.id; })) {
+    drop_copies(jobs);
+  }
   for (LoggedJob& job : jobs) {
     put_events_in_order(job.events);
   }
@@ -150,9 +188,7 @@ std::vector<LoggedJob> read_logged_jobs(Database& database, std::string_view hos
     std::ranges::stable_sort(jobs, {}, &LoggedJob::first_seen);
   }
 
-  const bool several_clusters =
-      host.empty() && database.query_number("SELECT count(DISTINCT cluster) FROM jobs") > 1;
-  name_and_filter(jobs, filter, several_clusters);
+  name_and_filter(jobs, filter, loaded.are_of_several_clusters);
   return jobs;
 }
 

@@ -1,15 +1,15 @@
 #pragma once
 
-#include <string_view>
 #include <vector>
 
+#include "cluster_rows.h"
 #include "cluster_status/history/records.h"
 #include "database.h"
 
 namespace cs::history {
 
 /// `Store::jobs` has the contract.
-std::vector<LoggedJob> read_logged_jobs(Database& database, std::string_view host,
+std::vector<LoggedJob> read_logged_jobs(Database& database, const std::vector<ClusterRow>& clusters,
                                         const JobFilter& filter);
 
 }  // namespace cs::history

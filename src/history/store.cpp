@@ -1,9 +1,8 @@
 #include "cluster_status/history/store.h"
 
-#include <algorithm>
-#include <functional>
-#include <optional>
+#include <utility>
 
+#include "cluster_rows.h"
 #include "cluster_status/model/job.h"
 #include "cluster_status/model/summary.h"
 #include "cluster_status/os/files.h"
@@ -11,26 +10,25 @@
 #include "gpu_samples.h"
 #include "job_reader.h"
 #include "job_writer.h"
+#include "marks.h"
 #include "migration.h"
+#include "retention.h"
 
 namespace cs::history {
 namespace {
 
-// The marks that are about the whole file have this for their cluster.
-constexpr int64_t kNoCluster = 0;
+constexpr std::string_view kPrivateMark = "private";
+constexpr std::string_view kLogMark = "logged";
 
-std::optional<int64_t> read_mark(Database& database, int64_t cluster, std::string_view source) {
-  return database.query_number("SELECT at FROM marks WHERE cluster = ? AND source = ?",
-                               {cluster, source});
-}
-
-// Returns whether the mark has changed.
-bool set_mark(Database& database, int64_t cluster, std::string_view source, int64_t value) {
-  const int64_t changed = database.run(
-      "INSERT INTO marks VALUES (?1, ?2, ?3) "
-      "ON CONFLICT (cluster, source) DO UPDATE SET at = ?3 WHERE at != ?3",
-      {cluster, source, value});
-  return changed > 0;
+// The history names everyone's jobs and commands. Once we have recorded into a file that we made
+// private, its mode is the user's to choose. So is that of a file that a group writes.
+void make_private(Database& database, const std::string& path) {
+  constexpr unsigned kGroupMayWrite = 0020;
+  const unsigned mode = os::permissions_of(path).value_or(0);
+  if ((mode & 0077) != 0 && (mode & kGroupMayWrite) == 0 &&
+      !read_mark(database, kNoCluster, kPrivateMark)) {
+    os::set_permissions(path, mode & 0700);
+  }
 }
 
 // It tells one reading from another, also when two recorders took theirs in the same millisecond.
@@ -40,15 +38,6 @@ int64_t stamp_of(const Sighting& sighting) {
     stamp = stamp * 31 + std::hash<std::string>()(job.id) + static_cast<uint64_t>(job.state);
   }
   return static_cast<int64_t>(stamp);
-}
-
-int64_t find_or_add_cluster(Database& database, const ClusterName& cluster) {
-  database.run(
-      "INSERT INTO clusters VALUES (NULL, ?1, ?2) "
-      "ON CONFLICT (host) DO UPDATE SET title = ?2 WHERE title != ?2",
-      {cluster.host, cluster.title});
-  return database.query_number("SELECT id FROM clusters WHERE host = ?", {cluster.host})
-      .value_or(0);
 }
 
 AvailabilitySpan take_span(Row& row) {
@@ -89,38 +78,24 @@ void record_availability(Database& database, int64_t cluster, const Observation&
                 counts.gpu_max_free_node});
 }
 
-// At most once an hour.
-void forget_old_records(Database& database, sys_seconds now, days retention) {
-  const auto last_hour = read_mark(database, kNoCluster, "pruned");
-  const bool is_new_hour = set_mark(database, kNoCluster, "pruned", now.time_since_epoch() / 1h);
-  if (!is_new_hour || !last_hour || retention == days(0)) return;
-
-  // It counts from the hour of the run before, so that one run with a wild clock cannot empty the
-  // file.
-  const sys_seconds cutoff = std::min(now, sys_seconds((*last_hour + 1) * 1h)) - retention;
-  database.run("DELETE FROM hours WHERE hour < ? / 3600", {cutoff});
-  database.run("DELETE FROM availability WHERE last < ?", {cutoff});
-  database.run(
-      "DELETE FROM events WHERE job IN (SELECT id FROM jobs WHERE recorded < ? AND NOT open)",
-      {cutoff});
-  database.run("DELETE FROM jobs WHERE recorded < ? AND NOT open", {cutoff});
-}
-
 }  // namespace
 
-Store::Store(const std::string& path, milliseconds patience) {
+Store::Store(const std::string& path, milliseconds patience, AddressOf address_of)
+    : address_of_(std::move(address_of)) {
   if (const size_t slash = path.rfind('/'); slash != std::string::npos && slash > 0) {
     os::make_dirs(path.substr(0, slash));
   }
   database_ = std::make_shared<Database>(path, patience);
   migrate(*database_, path);
+  make_private(*database_, path);
 }
 
 int64_t Store::record(const ClusterName& cluster, const Observation& observation) {
   Database& database = *database_;
   int64_t new_events = 0;
   database.transaction([&] {
-    const int64_t id = find_or_add_cluster(database, cluster);
+    const int64_t id = find_or_add_cluster(database, cluster, address_of_);
+    set_mark(database, kNoCluster, kPrivateMark, 1);
     for (const PartitionCounts& partition : observation.partitions) {
       record_availability(database, id, observation, partition);
     }
@@ -139,14 +114,40 @@ int64_t Store::record(const ClusterName& cluster, const Observation& observation
   return new_events;
 }
 
-void Store::tidy(sys_seconds now, days retention) {
+void Store::tidy(sys_seconds now, const RetentionWish& own,
+                 const std::vector<RetentionWish>& others) {
   Database& database = *database_;
   const int64_t period = now.time_since_epoch() / 5min;
-  if (read_mark(database, kNoCluster, "rolled") == period) return;
-  database.transaction([&] {
-    set_mark(database, kNoCluster, "rolled", period);
-    roll_up_samples(database, now);
-    forget_old_records(database, now, retention);
+  if (read_mark(database, kNoCluster, "rolled") != period) {
+    database.transaction([&] {
+      set_mark(database, kNoCluster, "rolled", period);
+      roll_up_samples(database, now);
+    });
+  }
+  apply_retention(database, own, others, now, address_of_);
+}
+
+std::optional<sys_seconds> Store::end_of_log(std::string_view host) const {
+  // A file without the mark tells it by the last change that was recorded with the log.
+  constexpr const char* kSelect = R"(
+      SELECT coalesce(
+        (SELECT at FROM marks WHERE cluster = ?1 AND source = ?2),
+        (SELECT max(recorded) FROM jobs WHERE cluster = ?1
+          AND EXISTS (SELECT 1 FROM marks WHERE cluster = ?1 AND source = 'joblog'))))";
+  const auto end =
+      database_->query_number(kSelect, {find_cluster(*database_, host, address_of_), kLogMark});
+  if (!end) return std::nullopt;
+  return from_unix(*end);
+}
+
+void Store::extend_log(std::string_view host, sys_seconds from, sys_seconds to) {
+  const auto cluster = find_cluster(*database_, host, address_of_);
+  if (!cluster) return;
+  database_->transaction([&] {
+    const auto end = read_mark(*database_, *cluster, kLogMark);
+    if (!end || (to_unix(from) <= *end && *end < to_unix(to))) {
+      set_mark(*database_, *cluster, kLogMark, to_unix(to));
+    }
   });
 }
 
@@ -161,7 +162,9 @@ void Store::reset(std::string_view host) {
       DELETE FROM hours WHERE card NOT IN (SELECT id FROM cards);
       DELETE FROM events WHERE job NOT IN (SELECT id FROM jobs))";
   database_->transaction([&] {
-    database_->run("DELETE FROM clusters WHERE ?1 IN ('', host)", {host});
+    for (const ClusterRow& row : cluster_rows(*database_, host, address_of_)) {
+      database_->run("DELETE FROM clusters WHERE id = ?", {row.id});
+    }
     database_->run_script(kDeleteOrphans);
   });
   database_->run_script("VACUUM");
@@ -170,12 +173,10 @@ void Store::reset(std::string_view host) {
 AvailabilityHistory Store::availability(std::string_view host, sys_seconds since) const {
   constexpr const char* kSelect = R"(
       SELECT name, max(first, ?2), last, used, available, total, most_on_a_node
-      FROM availability
-        JOIN partitions ON partitions.id = partition
-        JOIN clusters ON clusters.id = cluster
-      WHERE host = ?1 AND last >= ?2 ORDER BY partition, first)";
+      FROM availability JOIN partitions ON partitions.id = partition
+      WHERE cluster = ?1 AND last >= ?2 ORDER BY partition, first)";
   AvailabilityHistory spans;
-  database_->run(kSelect, {host, since}, [&](Row& row) {
+  database_->run(kSelect, {find_cluster(*database_, host, address_of_), since}, [&](Row& row) {
     const std::string partition(row.take_text());
     spans[partition].push_back(take_span(row));
   });
@@ -183,12 +184,13 @@ AvailabilityHistory Store::availability(std::string_view host, sys_seconds since
 }
 
 std::vector<LoggedJob> Store::jobs(std::string_view host, const JobFilter& filter) const {
-  return read_logged_jobs(*database_, host, filter);
+  return read_logged_jobs(*database_, cluster_rows(*database_, host, address_of_), filter);
 }
 
 UseSource Store::utilisation(std::string_view host) const {
-  return [database = database_, host = std::string(host)](const std::vector<UseWindow>& windows) {
-    return read_utilisation(*database, host, windows);
+  const int64_t cluster = find_cluster(*database_, host, address_of_).value_or(kNoCluster);
+  return [database = database_, cluster](const std::vector<UseWindow>& windows) {
+    return read_utilisation(*database, cluster, windows);
   };
 }
 

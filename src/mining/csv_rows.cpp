@@ -11,6 +11,9 @@
 namespace cs::mining {
 namespace {
 
+// As many as a spreadsheet has columns.
+constexpr size_t kMostCells = 16384;
+
 std::string_view tidied_cell(std::string_view cell) {
   constexpr std::string_view kNoBreakSpace = "\u00a0";
   cell = trim(cell);
@@ -36,6 +39,9 @@ bool CsvRows::next() {
     bool has_more = true;
     while (has_more) {
       has_more = read_cell();
+      if (cells_.size() > kMostCells) {
+        refuse(fmt::format("it has more than {} cells", kMostCells));
+      }
     }
     if (std::ranges::any_of(cells_, [](std::string_view cell) { return !cell.empty(); })) {
       return true;

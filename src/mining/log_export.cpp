@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <string_view>
 #include <utility>
 
 #include <fmt/format.h>
@@ -233,12 +234,6 @@ class OcelWriter {
 };
 
 }  // namespace
-
-LogFormat log_format_of_file(std::string_view path) {
-  if (path.ends_with(".xes")) return LogFormat::Xes;
-  if (path.ends_with(".json") || path.ends_with("ocel")) return LogFormat::Ocel;
-  return LogFormat::Csv;
-}
 
 std::string export_log(LogFormat format, const std::vector<LoggedJob>& jobs, CaseNotion notion) {
   const EventLog log = make_log(jobs, notion);

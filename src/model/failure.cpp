@@ -24,6 +24,7 @@ constexpr auto kFailureNames = std::to_array<FailureName>({
     {Failure::Kind::HostKey, "host_key"},
     {Failure::Kind::LoginRequired, "login_required"},
     {Failure::Kind::Ssh, "ssh"},
+    {Failure::Kind::SlowShell, "slow_shell"},
     {Failure::Kind::SchedulerMissing, "slurm_missing"},
     {Failure::Kind::Controller, "controller"},
     {Failure::Kind::Denied, "denied"},

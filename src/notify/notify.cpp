@@ -89,7 +89,7 @@ void send_notifications(const Settings& settings, Language language,
 
 void deliver_notifications() {
   const std::string own_command = os::get_env(kCommandVariable).value_or("");
-  for (const std::string& line : split_list(os::read_standard_input(), '\n')) {
+  for (const std::string& line : split_list(os::read_standard_input().value_or(""), '\n')) {
     os::Command command{.timeout = 10s, .output_limit = os::kMebibyte};
     if (own_command.empty()) {
       command.argv = desktop_arguments(line);

@@ -1,6 +1,7 @@
 #include "cluster_status/os/clock.h"
 
 #include <poll.h>
+#include <time.h>
 
 #include <algorithm>
 #include <atomic>
@@ -20,7 +21,15 @@ sys_milliseconds now_precise() {
 sys_seconds now() { return whole_seconds(now_precise()); }
 
 steady_time steady_now() {
-  return std::chrono::time_point_cast<milliseconds>(std::chrono::steady_clock::now());
+#ifdef __APPLE__
+  // There the monotonic clock, and with it the C++ library's steady one, runs on during sleep.
+  constexpr clockid_t kAwakeClock = CLOCK_UPTIME_RAW;
+#else
+  constexpr clockid_t kAwakeClock = CLOCK_MONOTONIC;
+#endif
+  timespec time{};
+  clock_gettime(kAwakeClock, &time);
+  return steady_time(seconds(time.tv_sec) + milliseconds(time.tv_nsec / 1'000'000));
 }
 
 bool sleep_for(milliseconds duration) {

@@ -13,6 +13,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 #include <utility>
 
 #include <fmt/format.h>
@@ -121,9 +122,15 @@ std::optional<SharedText> map_file(const std::string& path, size_t limit) {
       return SharedText{.view = {static_cast<const char*>(start), size}, .owner = mapping};
     }
   }
-  auto text = read_to_end(file, limit);
+  auto text = read_to_end(file, std::min(limit, kLargestFile));
   if (!text) return std::nullopt;
   return SharedText::from(std::move(*text));
+}
+
+std::string why_unread(size_t limit) {
+  const std::error_code error = last_error();
+  if (error != std::errc::file_too_large) return error.message();
+  return fmt::format("it is larger than {} MB", limit / kMebibyte);
 }
 
 std::string read_small_file(const std::string& path) {
@@ -134,8 +141,8 @@ std::string read_small_file(const std::string& path) {
   return {buffer.data(), static_cast<size_t>(std::max<ssize_t>(count, 0))};
 }
 
-std::string read_standard_input() {
-  return read_to_end(Descriptor(dup(STDIN_FILENO)), kLargestFile).value_or("");
+std::optional<std::string> read_standard_input(size_t limit) {
+  return read_to_end(Descriptor(dup(STDIN_FILENO)), limit);
 }
 
 std::error_code replace_file(const std::string& path, std::initializer_list<std::string_view> parts,
@@ -148,6 +155,20 @@ std::error_code replace_file(const std::string& path, std::initializer_list<std:
   const std::error_code error = last_error();
   unlink(temporary.c_str());
   return error;
+}
+
+std::error_code append_to_file(const std::string& path, std::string_view text) {
+  Descriptor file(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  if (file.is_open() && write_all(file.get(), text) && file.close()) return {};
+  return last_error();
+}
+
+std::error_code move_file(const std::string& from, const std::string& to) {
+  return std::rename(from.c_str(), to.c_str()) == 0 ? std::error_code() : last_error();
+}
+
+void set_permissions(const std::string& path, unsigned mode) {
+  chmod(path.c_str(), static_cast<mode_t>(mode));
 }
 
 bool is_half_written(std::string_view name) { return contains(name, kTemporaryMark); }
@@ -192,6 +213,17 @@ std::vector<std::string> glob(const std::string& pattern) {
   return paths;
 }
 
+std::string target_of(const std::string& path) {
+  // Links may make a circle.
+  constexpr int kMostLinks = 40;
+  std::filesystem::path target = path;
+  std::error_code error;
+  for (int links = 0; links < kMostLinks && std::filesystem::is_symlink(target, error); ++links) {
+    target = target.parent_path() / std::filesystem::read_symlink(target, error);
+  }
+  return target.string();
+}
+
 bool exists(const std::string& path) { return status_of(path).has_value(); }
 
 bool is_dir(const std::string& path) {
@@ -212,6 +244,12 @@ std::optional<int64_t> owner_of(const std::string& path) {
   const auto status = status_of(path);
   if (!status) return std::nullopt;
   return status->st_uid;
+}
+
+std::optional<unsigned> permissions_of(const std::string& path) {
+  const auto status = status_of(path);
+  if (!status) return std::nullopt;
+  return status->st_mode & 0777;
 }
 
 std::optional<sys_milliseconds> modified_at(const std::string& path) {

@@ -153,11 +153,16 @@ ProcessResult run(const Command& command) {
   ProcessResult result;
   std::string_view input = command.input;
   std::optional<int> status;
-  const steady_time deadline = steady_now() + command.timeout;
-  steady_time last_beat = steady_now();
+  const steady_time began = steady_now();
+  const steady_time deadline = began + command.timeout;
+  steady_time last_beat = began;
   while (true) {
     write_available(pipes.in.writer, input);
+    const size_t known = result.out.size();
     read_available(pipes.out.reader, result.out, command.output_limit);
+    if (result.out.size() > known) {
+      result.arrivals.push_back({.bytes = result.out.size(), .after = steady_now() - began});
+    }
     read_available(pipes.err.reader, result.err, kLongestStderr);
 
     const bool too_large = result.out.size() > command.output_limit;

@@ -1,8 +1,11 @@
 add_layer(refresh
   USES text os config model scheduler ssh net history gpu views notify
   SOURCES
+    answers.cpp
     assemble.cpp
+    cache.cpp
     cache_format.cpp
+    caller.cpp
     clusters.cpp
     dashboard.cpp
     file_cache.cpp
@@ -17,6 +20,7 @@ add_layer(refresh
     recording.cpp
     refresher.cpp
     schedule.cpp
+    sign_ins.cpp
     ssh_transport.cpp
     state.cpp
     system_language.cpp

@@ -47,6 +47,11 @@ Report make_report(const Cluster& cluster, const scheduler::Capture& capture, Sn
                 .demo = settings.demo};
   if (const auto read_at = capture.read_at(scheduler::Topic::Nodes)) {
     report.read_at = whole_seconds(*read_at);
+    // Only a live cluster's parts can differ in age, and `judge_freshness` goes on to tell those.
+    report.own_jobs.read_at = report.read_at;
+    if (report.snapshot->queue_known) {
+      report.queue.read_at = report.read_at;
+    }
   }
   report.summary = summarize(*report.snapshot, {.partitions = settings.partitions,
                                                 .gpu_only = settings.gpu_only,

@@ -8,8 +8,10 @@
 #include "cluster_status/model/job.h"
 #include "cluster_status/model/resources.h"
 #include "cluster_status/model/vpn.h"
+#include "cluster_status/os/clock.h"
 #include "cluster_status/text/json.h"
 #include "cluster_status/text/time.h"
+#include "sign_ins.h"
 
 namespace cs::refresh {
 namespace {
@@ -39,19 +41,38 @@ struct FieldReader {
 void visit_attempt_fields(auto& attempt, const auto& visit) {
   visit("at", attempt.at);
   visit("took", attempt.took);
+  visit("lasted", attempt.lasted);
+  visit("owed", attempt.is_owed);
   visit("error", attempt.error);
   visit("covers", attempt.note);
 }
 
+void visit_sign_in_fields(auto& record, const auto& visit) {
+  visit("failed_in_a_row", record.failures_in_a_row);
+  visit("refusals", record.refusals);
+  visit("refused_at", record.refused_at);
+  visit("refusal_is_specific", record.refusal.remedy_is_specific);
+  visit("stalled", record.stalled);
+  visit("refuses_sessions", record.refuses_sessions);
+  visit("refused_with", record.refused_credentials);
+  visit("insisted_at", record.insisted_at);
+}
+
 void visit_state_fields(auto& state, const auto& visit) {
+  visit_sign_in_fields(state.sign_in, visit);
   visit("finished_at", state.finished_at);
   visit("forced_at", state.forced_at);
   visit("failures", state.backoff.failures);
   visit("retry_at", state.backoff.retry_at);
-  visit("refusals", state.sign_in.refusals);
-  visit("refused_at", state.sign_in.refused_at);
-  visit("insisted_at", state.sign_in.insisted_at);
-  visit("failed_with", state.failed_credentials);
+  visit("clock_gap", state.backoff.clock_gap);
+  visit("startup", state.startup.took);
+  visit("startup_is_shell", state.startup.is_shell_alone);
+  visit("startup_ran_out", state.startup.ran_out);
+  visit("failed_with", state.failed_configs);
+  visit("own_socket", state.route.own_socket);
+  visit("login_socket", state.route.login_socket);
+  visit("user_socket", state.route.user_socket);
+  visit("route_stamp", state.route.stamp);
   visit("remedy_is_specific", state.failure.remedy_is_specific);
   visit("connects", state.vpn_tries.count);
   visit("connected_at", state.vpn_tries.last_at);
@@ -142,10 +163,11 @@ State state_from_json(const ordered_json& json) {
   state.sign_in.refusal = failure_from_list(json.at("refusal"));
   visit_state_fields(state, FieldReader{json});
 
-  const ordered_json& route = json.at("route");
-  state.route = {.own_socket = route.at(0).get<std::string>(),
-                 .user_socket = route.at(1).get<std::string>(),
-                 .stamp = route.at(2).get<std::string>()};
+  for (const ordered_json& failure : json.value("failed_sign_ins", ordered_json::array())) {
+    state.sign_in.failures.push_back(
+        {.date = failure.at("at").get<sys_milliseconds>(),
+         .awake = os::steady_time(failure.at("awake").get<milliseconds>())});
+  }
   const ordered_json& vpn = json.at("vpn");
   state.vpn = VpnState::from_word(vpn.at(0).get<std::string>(), vpn.at(1).get<std::string>());
   for (const auto& attempt : json.at("attempts").items()) {
@@ -186,8 +208,11 @@ std::string state_to_text(const State& state) {
   visit_state_fields(state, FieldWriter{json});
   json["failure"] = failure_to_list(state.failure);
   json["refusal"] = failure_to_list(state.sign_in.refusal);
-  json["route"] =
-      std::vector<std::string>{state.route.own_socket, state.route.user_socket, state.route.stamp};
+  json["failed_sign_ins"] = ordered_json::array();
+  for (const Moment& failure : state.sign_in.failures) {
+    json["failed_sign_ins"].push_back(
+        {{"at", failure.date}, {"awake", failure.awake.time_since_epoch()}});
+  }
   json["vpn"] = std::vector<std::string>{state.vpn.word(), state.vpn.doubt()};
   json["attempts"] = std::move(attempts);
   return to_json_line(json);

@@ -21,6 +21,7 @@ namespace {
 Config demo_config(const Config& own) {
   Config config = read_config("CLUSTER_NAME=Demo\nGPU_DETAIL=1\nJOB_GPU_USAGE=1\n", "demo",
                               os::current_environment());
+  config.stamp = own.stamp;
   Settings& settings = config.clusters.front();
   settings.demo = true;
   settings.ui_lang = own.clusters.front().ui_lang;

@@ -42,7 +42,9 @@ std::string cache_folder_of(const Cluster& cluster) {
 }  // namespace
 
 FileCache::FileCache(const Cluster& cluster)
-    : folder_(cache_folder_of(cluster)), lock_(path_of("lock")) {}
+    : folder_(cache_folder_of(cluster)),
+      main_lock_(path_of("lock")),
+      slow_lock_(path_of("slow-lock")) {}
 
 std::string FileCache::path_of(std::string_view name) const {
   return fmt::format("{}/{}", folder_, name);
@@ -67,13 +69,21 @@ std::optional<scheduler::Capture::Part> FileCache::load_part(
                                   .read_at = sys_milliseconds(milliseconds(*read_at))};
 }
 
-std::string FileCache::stamp() const { return os::file_stamp(path_of(kStateFile)); }
+// A file's time is too coarse to tell two stores in a row apart.
+std::string FileCache::stamp() const {
+  return digest(os::read_file(path_of(kStateFile), os::kMebibyte).value_or(""));
+}
 
-Cache::LockAttempt FileCache::try_lock() {
+Cache::LockAttempt FileCache::try_lock(Lock lock) {
   if (const std::error_code error = os::make_dirs(folder_)) return {.error = error};
-  const os::DirLock::Outcome outcome = lock_.try_take();
+  const os::DirLock::Outcome outcome = dir_lock(lock).try_take();
   if (outcome == os::DirLock::Outcome::Failed) return {.error = os::last_error()};
   return {.taken = outcome == os::DirLock::Outcome::Taken};
+}
+
+void FileCache::touch_locks() {
+  main_lock_.touch();
+  slow_lock_.touch();
 }
 
 std::error_code FileCache::store_state(const State& state) {

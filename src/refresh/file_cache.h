@@ -28,9 +28,9 @@ class FileCache final : public Cache {
       const scheduler::Section& section) const override;
   std::string stamp() const override;
 
-  LockAttempt try_lock() override;
-  void touch_lock() override { lock_.touch(); }
-  void unlock() override { lock_.release(); }
+  LockAttempt try_lock(Lock lock) override;
+  void touch_locks() override;
+  void unlock(Lock lock) override { dir_lock(lock).release(); }
 
   std::error_code store_state(const State& state) override;
   std::error_code store_memory(const JobMemory& memory) override;
@@ -43,8 +43,11 @@ class FileCache final : public Cache {
  private:
   std::string path_of(std::string_view name) const;
 
+  os::DirLock& dir_lock(Lock lock) { return lock == Lock::Main ? main_lock_ : slow_lock_; }
+
   std::string folder_;
-  os::DirLock lock_;
+  os::DirLock main_lock_;
+  os::DirLock slow_lock_;
 };
 
 }  // namespace cs::refresh

@@ -37,6 +37,7 @@ bool has_remote_environment(const Settings& settings) { return !settings.local; 
 // A mock's queue may be too short to tell what runs where, and its other files cost nothing.
 ReadOptions options_for(const Settings& settings) {
   return {.wait = true,
+          .wait_for_all = true,
           .with_all_jobs = settings.is_simulated(),
           .with_environment = has_remote_environment(settings)};
 }
@@ -70,7 +71,7 @@ scheduler::Trial run_trial(const Cluster& cluster, const FitOption& option,
   const ssh::Exchange exchange =
       query_cluster(cluster, {.extras = {{.name = kName, .argv = command}}});
   const scheduler::Answer* answer = exchange.reply.find(kName);
-  if (answer == nullptr) return {.message = exchange.failure.message};
+  if (answer == nullptr) return {.message = exchange.fault.failure.message};
   return scheduler.read_trial(*answer);
 }
 

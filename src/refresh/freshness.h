@@ -4,25 +4,32 @@
 
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "cache.h"
 #include "cluster_status/config/settings.h"
 #include "cluster_status/model/failure.h"
 #include "cluster_status/model/report.h"
+#include "cluster_status/model/rules.h"
 #include "cluster_status/refresh/reading.h"
 #include "cluster_status/scheduler/capture.h"
+#include "cluster_status/scheduler/section.h"
 #include "cluster_status/text/time.h"
 #include "schedule.h"
 #include "state.h"
 
 namespace cs::refresh {
 
-/// Drops the parts that would mislead: measurements from long before the nodes were read, and
-/// everything if the nodes or the user's jobs are lost.
+/// Drops the parts that would mislead: measurements and lists of jobs from long before the nodes
+/// were read, and everything if the nodes are lost.
 void drop_outdated_parts(scheduler::Capture& capture, const Schedule& schedule);
 
-/// Sets the report's interval, VPN and failure, and warns of what could not be read. `own_failure`
-/// is one that only this run has.
+/// As in `Reading`.
+std::vector<scheduler::Section> failed_sections(const CachedData& data, const Schedule& schedule,
+                                                const Site& site);
+
+/// Sets the report's interval, VPN and failure, and tells what is old or could not be read.
+/// `own_failure` is one that only this run has.
 void judge_freshness(Report& report, const Cluster& cluster, const CachedData& data,
                      const Schedule& schedule, const Failure& own_failure, sys_milliseconds now);
 

@@ -98,12 +98,28 @@ Reading read_one(const ChosenClusters& clusters, size_t index, const ReadOptions
   }
   if (settings.history && !reading.fresh.empty()) {
     try {
-      record_reading(cluster, reading, kHistoryPatience);
+      Recorder(clusters.config, cluster, kHistoryPatience).record(reading);
     } catch (const std::runtime_error& error) {
       reading.report.warn(error.what());
     }
   }
   return reading;
+}
+
+void read_in_background(const ChosenClusters& clusters, const ReadOptions& options) {
+  repeat_background_reads(options, [&](const ReadOptions& next) {
+    return !os::stop_requested() && read_one(clusters, 0, next).has_asked;
+  });
+}
+
+void repeat_background_reads(ReadOptions options,
+                             const std::function<bool(const ReadOptions&)>& read) {
+  // By the end of one slow call another may be due, and we must not outlive the front ends for
+  // long.
+  constexpr int kMostCalls = 8;
+  for (int calls = 0; calls < kMostCalls && read(options); ++calls) {
+    options.force = false;
+  }
 }
 
 std::vector<Reading> read_all(const ChosenClusters& clusters, const ReadOptions& options,

@@ -49,7 +49,7 @@ views::JobFiles fetch_job_files(const Cluster& cluster, const Job& job, int64_t 
         {.name = kReportsCommand, .argv = {"sh", "-c", script, "sh", start_of_path, job.number}});
   }
   const ssh::Exchange exchange = query_cluster(cluster, query);
-  files.trouble = exchange.failure.message;
+  files.trouble = exchange.fault.failure.message;
 
   if (const scheduler::Answer* tail = exchange.reply.find(kTailCommand)) {
     if (tail->status == 0) {

@@ -1,7 +1,5 @@
 #include "job_watch.h"
 
-#include <utility>
-
 #include <fmt/format.h>
 
 #include "cluster_status/config/settings.h"
@@ -11,7 +9,6 @@
 #include "cluster_status/text/errors.h"
 
 namespace cs::refresh {
-namespace {
 
 std::optional<Event> watch_fit(const Cluster& cluster, WatchedFit& watched,
                                const Snapshot& snapshot, seconds interval) {
@@ -31,19 +28,13 @@ std::optional<Event> watch_fit(const Cluster& cluster, WatchedFit& watched,
                .job = {.name = settings.notify_fit, .partition = options.front().partition()}};
 }
 
-}  // namespace
-
 std::vector<Event> watch_jobs(const Cluster& cluster, JobMemory& memory, const Snapshot& snapshot,
                               seconds interval, bool accounting_read) {
   const TrackingRules rules{.idle_time = cluster.settings.idle_gpu_time,
                             .idle_percent = cluster.settings.idle_gpu_percent,
                             .interval = interval,
                             .accounting_asked = accounting_read || !snapshot.site.keeps_accounting};
-  std::vector<Event> events = track_jobs(memory, snapshot, rules);
-  if (auto event = watch_fit(cluster, memory.fit, snapshot, interval)) {
-    events.push_back(std::move(*event));
-  }
-  return events;
+  return track_jobs(memory, snapshot, rules);
 }
 
 std::optional<std::string> trouble_with_watched_fit(const Cluster& cluster) {

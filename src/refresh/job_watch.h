@@ -18,6 +18,10 @@ namespace cs::refresh {
 std::vector<Event> watch_jobs(const Cluster& cluster, JobMemory& memory, const Snapshot& snapshot,
                               seconds interval, bool accounting_read);
 
+/// The event of NOTIFY_FIT, if its request has just come to fit.
+std::optional<Event> watch_fit(const Cluster& cluster, WatchedFit& watched,
+                               const Snapshot& snapshot, seconds interval);
+
 /// Why NOTIFY_FIT cannot be read, if it cannot.
 std::optional<std::string> trouble_with_watched_fit(const Cluster& cluster);
 

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <mutex>
 #include <stdexcept>
+#include <string>
 #include <thread>
 #include <utility>
 
@@ -108,7 +109,6 @@ void Monitor::start_pollers(bool force) {
   pollers_.clear();
   std::erase_if(retired_, [](const auto& poller) { return poller->has_finished(); });
 
-  config_stamp_ = os::file_stamp(config_path());
   clusters_ = std::make_shared<const ChosenClusters>(choose_clusters_leniently(choice_));
   for (size_t i = 0; i < clusters_->list.size(); ++i) {
     pollers_.push_back(std::make_unique<Poller>(clusters_, i, force));
@@ -116,7 +116,8 @@ void Monitor::start_pollers(bool force) {
 }
 
 Overview Monitor::overview() {
-  if (os::file_stamp(config_path()) != config_stamp_) {
+  reload_time_zone();
+  if (os::file_stamp(config_path()) != clusters_->config.stamp) {
     start_pollers(/*force=*/false);
   }
   std::vector<Report> reports;

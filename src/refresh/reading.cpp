@@ -1,5 +1,6 @@
 #include "cluster_status/refresh/reading.h"
 
+#include <functional>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
@@ -12,25 +13,63 @@
 #include "cluster_status/model/vpn.h"
 #include "cluster_status/os/clock.h"
 #include "cluster_status/os/files.h"
+#include "cluster_status/os/process.h"
 #include "cluster_status/os/system.h"
+#include "cluster_status/ssh/credentials.h"
+#include "cluster_status/ssh/faults.h"
+#include "cluster_status/text/collections.h"
 #include "file_cache.h"
 #include "mock.h"
 #include "refresher.h"
+#include "sign_ins.h"
 #include "ssh_transport.h"
 #include "state.h"
 
 namespace cs::refresh {
 namespace {
 
+void start_background_reader(const Cluster& cluster, const ReadOptions& options, bool force) {
+  os::Command command{.argv = {os::own_path(), kBackgroundFlag}};
+  if (cluster.place > 0) {
+    append(command.argv, {"--cluster", std::to_string(cluster.place)});
+  }
+  if (force) {
+    command.argv.emplace_back("--refresh");
+  }
+  if (options.with_all_jobs) {
+    command.argv.emplace_back(kWithAllJobsFlag);
+  }
+  if (options.with_job_log) {
+    command.argv.emplace_back(kWithJobLogFlag);
+  }
+  const os::Child reader(command, os::Child::Mode::Detached);
+}
+
 /// The real clock, transport and cache of one cluster.
 struct RealSurroundings {
   explicit RealSurroundings(const Cluster& cluster)
-      : cache(cluster), transport(cluster, cache.folder()) {}
+      : cluster(cluster), cache(cluster), transport(cluster, cache.folder()) {}
 
-  Surroundings get() {
-    return {.clock = clock, .transport = transport, .cache = cache, .random = os::random_number};
+  Surroundings get(const ReadOptions& options) {
+    return {.clock = clock,
+            .transport = transport,
+            .cache = cache,
+            .random = os::random_number,
+            .start_background_reader = [this, options](bool force) {
+              start_background_reader(cluster, options, force);
+            }};
   }
 
+  /// A refresh that holds the lock for too long is not waited for.
+  void change_state(const std::function<void(State&)>& change) {
+    wait_for_lock(cache, Cache::Lock::Main, clock, clock.steady() + 20s);
+    State state = cache.load_state();
+    change(state);
+    cache.store_state(state);
+    cache.unlock(Cache::Lock::Main);
+  }
+
+  const Cluster& cluster;
   os::SystemClock clock;
   FileCache cache;
   SshTransport transport;
@@ -54,13 +93,13 @@ Reading read_cluster(const Cluster& cluster, const ReadOptions& options) {
     return reading_without_host(cluster, std::move(failure));
   }
   RealSurroundings real(cluster);
-  return Refresher(cluster, options, real.get()).run();
+  return Refresher(cluster, options, real.get(options)).run();
 }
 
 bool is_due(const Cluster& cluster, const ReadOptions& options) {
   if (cluster.settings.is_simulated() || ssh::check_host(cluster.settings)) return false;
   RealSurroundings real(cluster);
-  return Refresher(cluster, options, real.get()).has_work();
+  return Refresher(cluster, options, real.get(options)).has_work();
 }
 
 std::string cache_stamp(const Cluster& cluster) {
@@ -69,11 +108,13 @@ std::string cache_stamp(const Cluster& cluster) {
 
 ssh::Exchange query_cluster(const Cluster& cluster, scheduler::Query query) {
   if (cluster.settings.is_simulated()) {
-    return {.failure = {.kind = Failure::Kind::Mock,
-                        .message = "A mock or the demo has no login node",
-                        .remedy = "Use a real cluster."}};
+    return {.fault = {.failure = {.kind = Failure::Kind::Mock,
+                                  .message = "A mock or the demo has no login node",
+                                  .remedy = "Use a real cluster."}}};
   }
-  if (Failure failure = ssh::check_host(cluster.settings)) return {.failure = std::move(failure)};
+  if (Failure failure = ssh::check_host(cluster.settings)) {
+    return {.fault = {.failure = std::move(failure)}};
+  }
 
   RealSurroundings real(cluster);
   for (const scheduler::Section& section :
@@ -83,8 +124,17 @@ ssh::Exchange query_cluster(const Cluster& cluster, scheduler::Query query) {
     }
   }
   State state = real.cache.load_state();
-  return real.transport.exchange(
-      query, {.timeout = query.budget + 5s, .may_dial = state.sign_in.refusals == 0}, state.route);
+  const bool is_paused = state.sign_in.is_paused(Moment::on(real.clock));
+  ssh::Exchange exchange = real.transport.exchange(
+      query, {.timeout = query.budget + 2 * state.startup.took + 5s, .may_dial = !is_paused},
+      state.route);
+  if (exchange.fault.sign_in != ssh::Fault::SignIn::Unharmed) {
+    real.change_state([&](State& latest) {
+      latest.sign_in.note(exchange, Moment::on(real.clock));
+      latest.sign_in.remember_refused(real.transport.credentials(ssh::KnownHosts::Include));
+    });
+  }
+  return exchange;
 }
 
 bool sign_in(const Cluster& cluster) {
@@ -92,22 +142,19 @@ bool sign_in(const Cluster& cluster) {
   if (const Failure failure = ssh::check_host(settings)) {
     throw std::runtime_error(fmt::format("{}. {}", failure.message, failure.remedy));
   }
-  FileCache cache(cluster);
-  if (const std::error_code error = os::make_dirs(cache.folder())) {
+  RealSurroundings real(cluster);
+  if (const std::error_code error = os::make_dirs(real.cache.folder())) {
     throw std::runtime_error(cache_failure(settings, error).message);
   }
 
   ssh::Route route;
-  if (!ssh::Link(settings, cache.folder(), route).sign_in()) return false;
+  if (!ssh::Link(settings, real.cache.folder(), route).sign_in()) return false;
 
-  const os::steady_time deadline = os::steady_now() + 20s;
-  while (cache.try_lock().is_held_by_another() && os::steady_now() < deadline) {
-    if (!os::sleep_for(100ms)) break;
-  }
-  State state = cache.load_state();
-  state.route = route;
-  state.allow_another_try();
-  cache.store_state(state);
+  real.change_state([&](State& state) {
+    state.route = route;
+    state.backoff = {};
+    state.sign_in.note_success();
+  });
   return true;
 }
 

@@ -2,20 +2,20 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "cluster_status/history/demo.h"
 #include "cluster_status/history/observation.h"
 #include "cluster_status/model/job.h"
-#include "cluster_status/model/report.h"
+#include "cluster_status/model/snapshot.h"
 #include "cluster_status/os/clock.h"
 #include "cluster_status/os/files.h"
 #include "cluster_status/scheduler/capture.h"
-#include "cluster_status/scheduler/query.h"
 #include "cluster_status/scheduler/scheduler.h"
 #include "cluster_status/scheduler/section.h"
-#include "cluster_status/ssh/link.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
 
@@ -30,11 +30,42 @@ using scheduler::Topic;
 constexpr std::array kJobTopics{Topic::AllJobs, Topic::JobLog, Topic::OwnJobs, Topic::EndedJobs,
                                 Topic::Queue};
 
+// So that neither clock has to be exact.
+constexpr seconds kLogMargin = 1min;
+
+// The history goes by this machine's clock, unless that is plainly wrong. A mock's is not to be
+// trusted over it.
+seconds error_of_own_clock(const Cluster& cluster, const Snapshot& snapshot) {
+  const bool is_wrong = !cluster.settings.is_simulated() && std::chrono::abs(snapshot.skew) > 5min;
+  return is_wrong ? snapshot.skew : 0s;
+}
+
+history::AddressOf ssh_addresses(const Settings& settings) {
+  return [environment = settings.exported](std::string_view host) {
+    const bool is_for_ssh = host != "local" && !host.starts_with("mock ");
+    return is_for_ssh ? ssh::address_of(host, environment) : std::string(host);
+  };
+}
+
+history::RetentionWish retention_wish(const Settings& settings) {
+  return {.host = history_name(settings).host,
+          .span = settings.retention.span,
+          .is_given = settings.retention.is_given};
+}
+
+// What the reading's own call saw of the accounting's log, on the cluster's clock.
+std::optional<scheduler::LogSpan> span_of_log(const Reading& reading) {
+  const auto read_at = reading.capture.read_at(Topic::JobLog);
+  if (!read_at || !reading.log_reach) return std::nullopt;
+  const sys_seconds to = whole_seconds(*read_at) - reading.report.snapshot->skew;
+  return scheduler::LogSpan{.from = to - *reading.log_reach + kLogMargin, .to = to};
+}
+
 history::Sighting sighting_of(const Cluster& cluster, const Section& section,
                               const scheduler::Capture::Part& part, const Snapshot& snapshot) {
   history::Sighting sighting{
       .source = std::string(section.name),
-      .read_at = part.read_at,
+      .read_at = part.read_at - error_of_own_clock(cluster, snapshot),
       .now = whole_seconds(part.read_at) - snapshot.skew,
       .jobs = cluster.scheduler->read_jobs(section, part.text.view, snapshot.utc_offset)};
   // A mock's queue may have no ids, and then says nothing about single jobs.
@@ -71,16 +102,17 @@ struct LogFetch {
   std::optional<std::string> trouble;
 };
 
-LogFetch fetch_job_log(const Cluster& cluster, const scheduler::LogSpan& span, seconds utc_offset) {
+LogFetch fetch_job_log(const Cluster& cluster, const Recorder::Asker& ask,
+                       const scheduler::LogSpan& span, seconds utc_offset) {
   const scheduler::Query query{
       .sections = scheduler::sections_about(*cluster.scheduler, Topic::JobLog),
       .budget = 5min,
       .log = span};
-  const ssh::Exchange exchange = query_cluster(cluster, query);
+  const ssh::Exchange exchange = ask(query);
   LogFetch fetch;
   for (const Section& section : query.sections) {
     const scheduler::Answer* answer = exchange.reply.find(section.name);
-    if (exchange.failure || answer == nullptr) return {.trouble = exchange.failure.message};
+    if (answer == nullptr) return {.trouble = exchange.fault.failure.message};
     if (answer->status != 0) return {.trouble = answer->cause()};
     append(fetch.jobs, cluster.scheduler->read_jobs(section, answer->output.view, utc_offset));
   }
@@ -99,20 +131,6 @@ history::ClusterName history_name(const Settings& settings) {
   return name;
 }
 
-int64_t record_reading(const Cluster& cluster, const Reading& reading, milliseconds patience) {
-  const Report& report = reading.report;
-  if (report.failure || !report.read_at) return 0;
-  history::Observation observation =
-      history::observe(*report.snapshot, *report.read_at, report.interval);
-  observation.sightings = sightings_in(cluster, reading);
-
-  const Settings& settings = cluster.settings;
-  history::Store store(settings.history_db, patience);
-  const int64_t new_events = store.record(history_name(settings), observation);
-  store.tidy(os::now(), days(settings.history_days));
-  return new_events;
-}
-
 std::optional<history::Store> open_history(const Cluster& cluster) {
   const Settings& settings = cluster.settings;
   if (settings.demo) {
@@ -120,12 +138,72 @@ std::optional<history::Store> open_history(const Cluster& cluster) {
     return history::demo_store(history_name(settings), *reading.report.snapshot, os::now());
   }
   if (!os::exists(settings.history_db)) return std::nullopt;
-  return history::Store(settings.history_db, 10s);
+  return history::Store(settings.history_db, 10s, ssh_addresses(settings));
 }
 
-ImportProgress import_jobs(const Cluster& cluster, const Snapshot& snapshot, sys_seconds since,
-                           history::Store& store,
-                           const std::function<void(const ImportProgress&)>& on_progress) {
+Recorder::Recorder(const Config& config, const Cluster& cluster, milliseconds patience)
+    : Recorder(
+          config, cluster,
+          history::Store(cluster.settings.history_db, patience, ssh_addresses(cluster.settings)),
+          [&cluster](const scheduler::Query& query) { return query_cluster(cluster, query); }) {}
+
+Recorder::Recorder(const Config& config, const Cluster& cluster, history::Store store, Asker ask)
+    : config_(config),
+      cluster_(cluster),
+      name_(history_name(cluster.settings)),
+      store_(std::move(store)),
+      ask_(std::move(ask)) {}
+
+int64_t Recorder::record(const Reading& reading) {
+  const Report& report = reading.report;
+  if (report.failure || !report.read_at) return 0;
+  const seconds clock_error = error_of_own_clock(cluster_, *report.snapshot);
+  history::Observation observation =
+      history::observe(*report.snapshot, *report.read_at - clock_error, report.interval);
+  for (history::GpuSample& sample : observation.gpus) {
+    sample.time -= clock_error;
+  }
+  observation.sightings = sightings_in(cluster_, reading);
+
+  const int64_t new_events = store_.record(name_, observation);
+  if (const auto span = span_of_log(reading)) {
+    store_.extend_log(name_.host, *span->from, *span->to);
+  }
+  tidy(report);
+  return new_events;
+}
+
+void Recorder::tidy(const Report& report) {
+  const Settings& settings = cluster_.settings;
+  std::vector<history::RetentionWish> others;
+  for (const Settings& other : config_.clusters) {
+    if (other.history_db == settings.history_db) {
+      others.push_back(retention_wish(other));
+    }
+  }
+  // Nothing is forgotten unless both clocks say that it is old.
+  const sys_seconds now =
+      settings.is_simulated() ? report.now : std::min(report.now, report.snapshot->now);
+  store_.tidy(now, retention_wish(settings), others);
+}
+
+ImportProgress Recorder::catch_up(const Reading& reading, const ProgressListener& on_progress) {
+  const auto span = span_of_log(reading);
+  if (!span || reading.report.failure) return {};
+  const auto end = store_.end_of_log(name_.host);
+  if (!end || *end >= *span->from) return {};
+
+  // What would not be kept is not fetched.
+  const days kept = cluster_.settings.retention.span;
+  const sys_seconds since = kept == days(0) ? *end : std::max<sys_seconds>(*end, *span->to - kept);
+  store_.extend_log(name_.host, *end, since);
+  return import_since(since - kLogMargin, reading.report, on_progress);
+}
+
+ImportProgress Recorder::import_since(sys_seconds since, const Report& report,
+                                      const ProgressListener& on_progress) {
+  const Snapshot& snapshot = *report.snapshot;
+  const sys_seconds recorded_at = report.now - error_of_own_clock(cluster_, snapshot);
   // West of Greenwich, an earlier time would be a date in 1969.
   constexpr sys_seconds kEarliest{24h};
   const seconds whole = std::max(1s, snapshot.now - since);
@@ -137,7 +215,7 @@ ImportProgress import_jobs(const Cluster& cluster, const Snapshot& snapshot, sys
     if (from + stretch <= snapshot.now) {
       span.to = from + stretch;
     }
-    LogFetch fetch = fetch_job_log(cluster, span, snapshot.utc_offset);
+    LogFetch fetch = fetch_job_log(cluster_, ask_, span, snapshot.utc_offset);
     if (fetch.trouble) {
       progress.trouble = fetch.trouble;
       break;
@@ -147,9 +225,10 @@ ImportProgress import_jobs(const Cluster& cluster, const Snapshot& snapshot, sys
     stretch = next_stretch(stretch, fetch.jobs.size());
     history::Observation observation;
     observation.sightings.push_back(
-        {.read_at = os::now_precise(), .now = snapshot.now, .jobs = std::move(fetch.jobs)});
-    progress.new_events += store.record(history_name(cluster.settings), observation);
+        {.read_at = recorded_at, .now = snapshot.now, .jobs = std::move(fetch.jobs)});
+    progress.new_events += store_.record(name_, observation);
     progress.reached = std::min(from, snapshot.now);
+    store_.extend_log(name_.host, since, progress.reached);
     progress.percent = std::min<int64_t>(100, 100 * (from - since) / whole);
     on_progress(progress);
   }

@@ -2,22 +2,13 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
-#include <string>
-#include <system_error>
-#include <vector>
 
 #include "cache.h"
+#include "caller.h"
 #include "cluster_status/config/settings.h"
-#include "cluster_status/model/changes.h"
-#include "cluster_status/model/failure.h"
-#include "cluster_status/model/snapshot.h"
 #include "cluster_status/os/clock.h"
-#include "cluster_status/os/process.h"
 #include "cluster_status/refresh/reading.h"
-#include "cluster_status/scheduler/query.h"
 #include "cluster_status/scheduler/section.h"
-#include "cluster_status/ssh/link.h"
 #include "cluster_status/text/time.h"
 #include "schedule.h"
 #include "state.h"
@@ -31,6 +22,8 @@ struct Surroundings {
   Transport& transport;
   Cache& cache;
   std::function<uint64_t()> random;
+  /// Starts a process that reads with `ReadOptions::in_background`, and may outlive this one.
+  std::function<void(bool force)> start_background_reader;
 };
 
 /// One run's dealings with one live cluster. docs/architecture.md goes through the steps.
@@ -40,56 +33,47 @@ class Refresher {
   Refresher(const Cluster& cluster, const ReadOptions& options, Surroundings surroundings);
   Refresher(const Refresher&) = delete;
   Refresher& operator=(const Refresher&) = delete;
-  ~Refresher() { cache_.unlock(); }
+  ~Refresher();
 
-  /// Whether `run` would do more than read the cache.
+  /// Whether the main call is due, or a look at the VPN.
   bool has_work();
   /// Call it once.
   Reading run();
 
  private:
   // Whether to ask at all.
-  void load_cache();
   bool is_forced() const;
-  std::string current_credentials() const;
   bool may_ask();
   bool take_lock();
   bool vpn_allows_asking();
 
-  // Asking, in the order of the steps.
+  // The main call.
+  void refresh_if_due();
+  bool has_patience_for_nodes() const;
+  void leave_nodes_to_background();
   void refresh();
-  void ask_cluster();
-  ssh::Exchange send_query(const scheduler::Query& query, sys_milliseconds now);
-  void keep_answers(const scheduler::Query& query, const scheduler::Reply& reply,
-                    sys_milliseconds asked_at);
-  void read_agents(sys_milliseconds asked_at);
-  std::error_code store_results();
-  void record_failure(Failure failure);
+
+  // The slow topics.
+  void read_awaited_topics();
+  void read_one_slow_topic();
+  void read_slow_topic(scheduler::Topic topic);
+  void leave_slow_topics_to_background();
 
   Reading make_reading();
-  void restart_deadline();
-  os::Heartbeat heartbeat();
 
   const Cluster& cluster_;
   const Settings& settings_;
   const ReadOptions& options_;
-  os::Clock& clock_;
-  Transport& transport_;
-  Cache& cache_;
-  std::function<uint64_t()> random_;
+  Surroundings surroundings_;
+  os::Clock& clock_ = surroundings_.clock;
+  Cache& cache_ = surroundings_.cache;
 
   sys_milliseconds started_at_;
   os::steady_time deadline_;
   CachedData data_;
   State& state_ = data_.state;
   Schedule schedule_;
-
-  // What this run has found.
-  std::vector<scheduler::Section> fresh_;
-  std::vector<Event> events_;
-  std::optional<Snapshot> snapshot_;
-  /// A failure that only this run has, and that is not stored.
-  Failure own_failure_;
+  Caller caller_;
 };
 
 }  // namespace cs::refresh

@@ -1,6 +1,8 @@
 #include "schedule.h"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
@@ -18,21 +20,27 @@ constexpr seconds kEnvironmentInterval = 24h;
 constexpr int kPacingFactor = 30;
 // Schedulers forget an ended job after some minutes. Slurm's default is five.
 constexpr milliseconds kLongestSafeGap = 4min;
-// Each read of the log reaches back to the one before, and this much further.
+// Each read of the log reaches back to the one before, and this much further. The recorder fetches
+// a longer gap in stretches.
 constexpr seconds kLogOverlap = 5min;
-constexpr seconds kLongestLog = 24h;
+constexpr seconds kLongestLog = 1h;
+// For the commands of a call that no front end waits for.
+constexpr seconds kSlowBudget = 4min;
 
-bool is_core(Topic topic) {
-  return is_one_of(topic, {Topic::Clock, Topic::Nodes, Topic::OwnJobs, Topic::HiddenNodes});
-}
+// The most wanted first.
+constexpr std::array kSlowTopics{Topic::OwnJobs, Topic::Rules,   Topic::EndedJobs,
+                                 Topic::Queue,   Topic::AllJobs, Topic::JobLog};
 
 // The other topics ride along with the nodes.
 bool is_worth_a_call(Topic topic) {
-  return is_core(topic) || is_one_of(topic, {Topic::Queue, Topic::AllJobs, Topic::JobLog});
+  return is_one_of(topic, {Topic::Clock, Topic::Nodes, Topic::OwnJobs, Topic::HiddenNodes,
+                           Topic::Queue, Topic::AllJobs, Topic::JobLog});
 }
 
-milliseconds paced(seconds usual, milliseconds took) {
-  const milliseconds by_cost = std::min(kPacingFactor * took, kLongestWait);
+// `took` is the scheduler's time. `lasted` includes the link's and the login node's, which rest for
+// as long again.
+milliseconds paced(seconds usual, milliseconds took, milliseconds lasted) {
+  const milliseconds by_cost = std::max(std::min(kPacingFactor * took, kLongestWait), 2 * lasted);
   // Below a second, the cost is no more than the grain of the login node's clock.
   if (by_cost <= 1s) return usual;
   return std::max<milliseconds>(usual, by_cost);
@@ -63,6 +71,8 @@ bool is_topic_wanted(Topic topic, const Settings& settings, const ReadOptions& o
 
 }  // namespace
 
+bool may_be_read_alone(Topic topic) { return contains(kSlowTopics, topic); }
+
 std::vector<Section> wanted_sections(const Cluster& cluster, const ReadOptions& options) {
   const auto of_scheduler = cluster.scheduler->sections();
   std::vector<Section> sections(of_scheduler.begin(), of_scheduler.end());
@@ -86,43 +96,121 @@ const Attempt& Schedule::last_attempt(const Section& section) const {
   return attempt == nullptr ? kNever : *attempt;
 }
 
-sys_milliseconds Schedule::last_core_attempt() const {
-  return last_attempt(*std::ranges::find(wanted_, Topic::Nodes, &Section::topic)).at;
+const Section& Schedule::first_about(Topic topic) const {
+  return *std::ranges::find(wanted_, topic, &Section::topic);
+}
+
+bool Schedule::is_core(const Section& section) const {
+  return is_one_of(section.topic,
+                   {Topic::Clock, Topic::Nodes, Topic::OwnJobs, Topic::HiddenNodes}) &&
+         !is_slow(section);
+}
+
+milliseconds Schedule::time_of_nodes() const {
+  return data_.state.startup.took + nodes_attempt().lasted;
+}
+
+bool Schedule::knows_time_of_nodes() const {
+  return !data_.state.startup.ran_out && !nodes_attempt().is_owed;
+}
+
+bool Schedule::nodes_are_slow() const {
+  return !knows_time_of_nodes() || time_of_nodes() > milliseconds(settings_.query_timeout) * 2 / 3;
+}
+
+// A slow shell shortens it, as long as a front end waits for the call.
+seconds Schedule::main_budget() const {
+  if (nodes_are_slow()) return settings_.query_timeout;
+  return settings_.query_timeout - whole_seconds(data_.state.startup.took);
+}
+
+bool Schedule::is_slow(const Section& section) const {
+  // The probe of the user's jobs needs their list.
+  if (section.topic == Topic::JobGpus) return is_slow(first_about(Topic::OwnJobs));
+  if (!may_be_read_alone(section.topic)) return false;
+  const Attempt& attempt = last_attempt(section);
+  return attempt.is_owed || attempt.lasted > milliseconds(main_budget()) / 3;
+}
+
+std::vector<Section> Schedule::slow_sections() const {
+  std::vector<Section> sections = wanted_;
+  std::erase_if(sections, [&](const Section& section) {
+    return !may_be_read_alone(section.topic) || !is_slow(section);
+  });
+  return sections;
+}
+
+milliseconds Schedule::patience() const {
+  // The time past QUERY_TIMEOUT is for checking the VPN and for signing in.
+  const seconds usual = settings_.query_timeout + 3s + std::max(0s, settings_.ssh_timeout - 8s);
+  if (options_.in_background) return usual + kSlowBudget;
+  if (options_.wait && nodes_are_slow() && knows_time_of_nodes()) {
+    return usual + 2 * time_of_nodes();
+  }
+  return usual;
+}
+
+// Nobody is kept waiting for what may never come.
+std::optional<milliseconds> Schedule::patience_for(Topic topic) const {
+  if (!options_.wait || (topic != Topic::OwnJobs && !options_.wait_for_all)) return std::nullopt;
+  milliseconds total = 0ms;
+  for (const Section& section : slow_sections()) {
+    if (section.topic != topic) continue;
+    const Attempt& attempt = last_attempt(section);
+    if (!attempt.error.empty()) return std::nullopt;
+    total += attempt.lasted;
+  }
+  return patience() + 2 * total;
 }
 
 milliseconds Schedule::core_interval() const {
   milliseconds slowest = 0ms;
   for (const Section& section : wanted_) {
-    if (is_core(section.topic)) {
+    if (is_core(section)) {
       slowest = std::max(slowest, last_attempt(section).took);
     }
   }
-  return paced(settings_.refresh_interval, slowest);
+  // Signing in happens only once, so it does not slow the pace.
+  const Startup& startup = data_.state.startup;
+  const milliseconds shell = startup.is_shell_alone || nodes_are_slow() ? startup.took : 0ms;
+  return paced(settings_.refresh_interval, slowest, shell + nodes_attempt().lasted);
 }
 
-milliseconds Schedule::interval(const Section& section) const {
-  if (is_core(section.topic)) return core_interval();
-  const Attempt& attempt = last_attempt(section);
-  const bool failed = !attempt.error.empty();
-  switch (section.topic) {
-    case Topic::NodeGpus:
-    case Topic::Agents:
-      return paced(settings_.refresh_interval, attempt.took);
+seconds Schedule::usual_interval(Topic topic) const {
+  switch (topic) {
     case Topic::JobGpus:
-      return paced(settings_.job_gpu_interval, attempt.took);
-    case Topic::EndedJobs:
-      return paced(failed ? settings_.queue_interval : settings_.refresh_interval, attempt.took);
+      return settings_.job_gpu_interval;
     case Topic::Queue:
     case Topic::AllJobs:
     case Topic::JobLog:
-      return paced(settings_.queue_interval, attempt.took);
+      return settings_.queue_interval;
     case Topic::Environment:
       return kEnvironmentInterval;
-    default: {
-      const bool still_missing = failed && !data_.capture.has(section);
-      return paced(still_missing ? kRulesInterval / 2 : kRulesInterval, attempt.took);
-    }
+    case Topic::Identity:
+    case Topic::Rules:
+      return kRulesInterval;
+    default:
+      return settings_.refresh_interval;
   }
+}
+
+milliseconds Schedule::interval(const Section& section) const {
+  if (is_core(section)) return core_interval();
+  const Attempt& attempt = last_attempt(section);
+  const bool failed = !attempt.error.empty();
+  seconds usual = usual_interval(section.topic);
+  if (failed && section.topic == Topic::EndedJobs) {
+    usual = settings_.queue_interval;
+  } else if (failed && is_one_of(section.topic, {Topic::Identity, Topic::Rules}) &&
+             !data_.capture.has(section)) {
+    usual /= 2;
+  }
+  return paced(usual, attempt.took, attempt.lasted);
+}
+
+bool Schedule::may_have_missed_endings(sys_milliseconds now) const {
+  const auto read_at = data_.capture.read_at(Topic::OwnJobs);
+  return !read_at || now - *read_at > std::max(kLongestSafeGap, 2 * interval(Topic::OwnJobs));
 }
 
 // It was never tried, its file is lost, or the last probe left out partitions that we show.
@@ -154,32 +242,33 @@ bool Schedule::is_due(const Section& section, sys_milliseconds now, bool force) 
   if (section.topic == Topic::JobGpus) return has_expired(section, now);
   if (force || is_lacking(section)) return true;
   if (section.topic == Topic::EndedJobs) {
-    const bool slept = now - last_core_attempt() > std::max(kLongestSafeGap, 2 * core_interval());
-    if (!slept && !data_.memory.wants_accounting) return false;
+    if (!may_have_missed_endings(now) && !data_.memory.wants_accounting) return false;
   }
   return has_expired(section, now);
 }
 
+bool Schedule::is_pointless(const Section& section) const {
+  return section.needs_accounting && !is_lacking(section) &&
+         !scheduler_.keeps_accounting(data_.capture);
+}
+
 std::vector<Section> Schedule::due(sys_milliseconds now, bool force) const {
   const bool with_nodes = std::ranges::any_of(wanted_, [&](const Section& section) {
-    const bool needs_a_ride = !is_worth_a_call(section.topic) && is_lacking(section);
-    return (is_core(section.topic) || needs_a_ride) && is_due(section, now, force);
+    const bool needs_a_ride =
+        !is_worth_a_call(section.topic) && is_lacking(section) && !is_slow(section);
+    return (is_core(section) || needs_a_ride) && is_due(section, now, force);
   });
-  const auto is_pointless = [&](const Section& section) {
-    return section.needs_accounting && !force && !is_lacking(section) &&
-           !scheduler_.keeps_accounting(data_.capture);
-  };
 
   std::vector<Section> sections;
   for (const Section& section : wanted_) {
-    if (is_core(section.topic)) {
+    if (is_core(section)) {
       if (with_nodes) {
         sections.push_back(section);
       }
       continue;
     }
-    const bool has_a_call = with_nodes || is_worth_a_call(section.topic);
-    if (has_a_call && is_due(section, now, force) && !(with_nodes && is_pointless(section))) {
+    const bool has_a_call = !is_slow(section) && (with_nodes || is_worth_a_call(section.topic));
+    if (has_a_call && is_due(section, now, force) && (force || !is_pointless(section))) {
       sections.push_back(section);
     }
   }
@@ -187,18 +276,55 @@ std::vector<Section> Schedule::due(sys_milliseconds now, bool force) const {
 }
 
 scheduler::Query Schedule::next_query(sys_milliseconds now, bool force) const {
-  scheduler::Query query{.sections = due(now, force),
-                         .budget = settings_.query_timeout,
-                         .probe_partitions = probe_partitions(),
-                         .probe_timeout = settings_.gpu_detail_timeout};
+  scheduler::Query query = query_for(due(now, force), main_budget(), now);
   if (data_.state.failure && !query.asks_for(Topic::Nodes)) {
     for (const Section& section : wanted_) {
-      if (is_core(section.topic)) {
+      if (is_core(section)) {
         query.sections.push_back(section);
       }
     }
   }
+  if (nodes_are_slow()) {
+    query.extra_for_nodes = kSlowBudget - 1min;
+  }
+  return query;
+}
 
+std::vector<Section> Schedule::slow_sections_due(Topic topic, sys_milliseconds now) const {
+  std::vector<Section> sections = slow_sections();
+  std::erase_if(sections, [&](const Section& section) {
+    const bool is_wanted_now =
+        last_attempt(section).is_owed || is_due(section, now, /*force=*/false);
+    return section.topic != topic || !is_wanted_now || is_pointless(section);
+  });
+  return sections;
+}
+
+std::vector<Topic> Schedule::slow_topics_due(sys_milliseconds now) const {
+  std::vector<Topic> topics;
+  for (const Topic topic : kSlowTopics) {
+    if (!slow_sections_due(topic, now).empty()) {
+      topics.push_back(topic);
+    }
+  }
+  return topics;
+}
+
+scheduler::Query Schedule::slow_query(Topic topic, sys_milliseconds now) const {
+  std::vector<Section> sections = slow_sections_due(topic, now);
+  if (topic == Topic::OwnJobs && contains(wanted_, scheduler::kJobGpus) &&
+      has_expired(scheduler::kJobGpus, now)) {
+    sections.push_back(scheduler::kJobGpus);
+  }
+  return query_for(std::move(sections), std::max(kSlowBudget, settings_.query_timeout), now);
+}
+
+scheduler::Query Schedule::query_for(std::vector<Section> sections, seconds budget,
+                                     sys_milliseconds now) const {
+  scheduler::Query query{.sections = std::move(sections),
+                         .budget = budget,
+                         .probe_partitions = probe_partitions(),
+                         .probe_timeout = settings_.gpu_detail_timeout};
   if (const auto* identity = data_.capture.find(Topic::Identity)) {
     query.identity = identity->text.view;
   }
@@ -213,10 +339,10 @@ scheduler::Query Schedule::next_query(sys_milliseconds now, bool force) const {
 }
 
 sys_milliseconds Schedule::next_call_at() const {
-  sys_milliseconds next = last_core_attempt() + core_interval();
+  sys_milliseconds next = nodes_attempt().at + core_interval();
   for (const Section& section : wanted_) {
     const Attempt& attempt = last_attempt(section);
-    if (is_worth_a_call(section.topic) && attempt.error.empty()) {
+    if (is_worth_a_call(section.topic) && attempt.error.empty() && !is_slow(section)) {
       next = std::min(next, attempt.at + interval(section));
     }
   }

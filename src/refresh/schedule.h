@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,8 +24,36 @@ class Schedule {
   const std::vector<scheduler::Section>& wanted() const { return wanted_; }
   /// Between the reads of a section, pacing included.
   milliseconds interval(const scheduler::Section& section) const;
-  /// Between the reads of the nodes and the user's jobs.
+  /// That of the topic's first section.
+  milliseconds interval(scheduler::Topic topic) const { return interval(first_about(topic)); }
+  /// The same for a site that answers at once.
+  seconds usual_interval(scheduler::Topic topic) const;
+  /// Between the reads of the nodes, and of the user's jobs unless those are slow.
   milliseconds core_interval() const;
+  /// Jobs may have ended, and been forgotten by the scheduler, since the user's were last read.
+  bool may_have_missed_endings(sys_milliseconds now) const;
+
+  // What has been learnt of the site's speed.
+
+  /// False after the nodes, or the shell before them, ran out of time.
+  bool knows_time_of_nodes() const;
+  /// The main call takes longer than a front end should wait.
+  bool nodes_are_slow() const;
+  /// It is left out of the main call, and has one of its own.
+  bool is_slow(const scheduler::Section& section) const;
+  std::vector<scheduler::Section> slow_sections() const;
+  /// How long this run gives the main call.
+  milliseconds patience() const;
+  /// How long it waits for a slow topic. Empty where it leaves that to the background.
+  std::optional<milliseconds> patience_for(scheduler::Topic topic) const;
+
+  // The slow topics.
+
+  /// The most wanted first.
+  std::vector<scheduler::Topic> slow_topics_due(sys_milliseconds now) const;
+  scheduler::Query slow_query(scheduler::Topic topic, sys_milliseconds now) const;
+
+  // The main call.
 
   /// What to ask for now. Empty when nothing is worth a call.
   std::vector<scheduler::Section> due(sys_milliseconds now, bool force) const;
@@ -36,7 +65,18 @@ class Schedule {
 
  private:
   const Attempt& last_attempt(const scheduler::Section& section) const;
-  sys_milliseconds last_core_attempt() const;
+  const scheduler::Section& first_about(scheduler::Topic topic) const;
+  const Attempt& nodes_attempt() const {
+    return last_attempt(first_about(scheduler::Topic::Nodes));
+  }
+  bool is_core(const scheduler::Section& section) const;
+  milliseconds time_of_nodes() const;
+  seconds main_budget() const;
+  bool is_pointless(const scheduler::Section& section) const;
+  std::vector<scheduler::Section> slow_sections_due(scheduler::Topic topic,
+                                                    sys_milliseconds now) const;
+  scheduler::Query query_for(std::vector<scheduler::Section> sections, seconds budget,
+                             sys_milliseconds now) const;
   bool is_lacking(const scheduler::Section& section) const;
   bool has_expired(const scheduler::Section& section, sys_milliseconds now) const;
   bool is_due(const scheduler::Section& section, sys_milliseconds now, bool force) const;
@@ -48,6 +88,9 @@ class Schedule {
   const CachedData& data_;
   std::vector<scheduler::Section> wanted_;
 };
+
+/// Whether the topic can do without the main call, should it be slow.
+bool may_be_read_alone(scheduler::Topic topic);
 
 /// Those that the settings and the options call for, from a cluster or from a mock.
 std::vector<scheduler::Section> wanted_sections(const Cluster& cluster, const ReadOptions& options);

@@ -2,9 +2,12 @@
 
 #include <stdexcept>
 
+#include <fmt/format.h>
+
 #include "cluster_status/gpu/agent_values.h"
 #include "cluster_status/net/redis.h"
 #include "cluster_status/refresh/vpn_control.h"
+#include "cluster_status/text/strings.h"
 
 namespace cs::refresh {
 
@@ -14,8 +17,13 @@ VpnState SshTransport::connect_vpn(const VpnState& state, const os::Heartbeat& h
   return bring_vpn_up(settings_, state, heartbeat);
 }
 
-std::string SshTransport::credentials(ssh::KnownHosts known_hosts) {
-  return ssh::credentials_digest(settings_, known_hosts);
+std::string SshTransport::config_digest() {
+  return digest(fmt::format("{} {:d} {}", settings_.file_digest, settings_.attach_only,
+                            ssh::ssh_config_stamp()));
+}
+
+std::vector<std::string> SshTransport::credentials(ssh::KnownHosts known_hosts) {
+  return ssh::list_credentials(settings_, known_hosts);
 }
 
 bool SshTransport::is_open(ssh::Route& route) {

@@ -29,7 +29,8 @@ class SshTransport final : public Transport {
 
   VpnState check_vpn() override;
   VpnState connect_vpn(const VpnState& state, const os::Heartbeat& heartbeat) override;
-  std::string credentials(ssh::KnownHosts known_hosts) override;
+  std::string config_digest() override;
+  std::vector<std::string> credentials(ssh::KnownHosts known_hosts) override;
   bool is_open(ssh::Route& route) override;
   ssh::Exchange exchange(const scheduler::Query& query, const ssh::ExchangeOptions& options,
                          ssh::Route& route) override;

@@ -12,12 +12,17 @@ milliseconds doubled(milliseconds pause, int64_t times, milliseconds most) {
   return std::min(most, pause * (int64_t{1} << std::clamp<int64_t>(times, 0, 10)));
 }
 
+seconds gap_between_clocks(const Moment& now) {
+  return whole_seconds(now.date.time_since_epoch() - now.awake.time_since_epoch());
+}
+
 }  // namespace
 
-void Backoff::add_failure(sys_milliseconds now, seconds interval, uint64_t random) {
+void Backoff::add_failure(const Moment& now, seconds interval, uint64_t random) {
   const milliseconds full_pause = doubled(std::max(interval, 5s), failures, kLongestWait);
   const int64_t thousandths = 750 + static_cast<int64_t>(random % 251);
-  retry_at = now + full_pause * thousandths / 1000;
+  retry_at = now.date + full_pause * thousandths / 1000;
+  clock_gap = gap_between_clocks(now);
   ++failures;
 }
 
@@ -26,10 +31,8 @@ bool Backoff::is_waiting(sys_milliseconds now) const {
   return now < retry_at && retry_at - now <= kLongestWait;
 }
 
-bool SignInRecord::may_dial(sys_milliseconds now, bool forced) const {
-  if (refusals == 0) return true;
-  if (refusals == 1 && now - refused_at >= 10min) return true;
-  return forced && std::chrono::abs(now - insisted_at) >= 5min;
+bool Backoff::is_outdated(const Moment& now) const {
+  return failures > 0 && std::chrono::abs(gap_between_clocks(now) - clock_gap) > 5s;
 }
 
 bool VpnTries::may_try(sys_milliseconds now) const {
@@ -39,21 +42,15 @@ bool VpnTries::may_try(sys_milliseconds now) const {
 void State::record_success() {
   failure = {};
   backoff = {};
-  sign_in = {};
-  failed_credentials.clear();
+  failed_configs.clear();
 }
 
-void State::remember_failed_credentials(const std::string& digest) {
+void State::remember_failed_config(const std::string& digest) {
   constexpr size_t kMostRemembered = 16;
-  add_unique(failed_credentials, digest);
-  if (failed_credentials.size() > kMostRemembered) {
-    failed_credentials.erase(failed_credentials.begin());
+  add_unique(failed_configs, digest);
+  if (failed_configs.size() > kMostRemembered) {
+    failed_configs.erase(failed_configs.begin());
   }
-}
-
-void State::allow_another_try() {
-  backoff = {};
-  sign_in.refusals = 0;
 }
 
 }  // namespace cs::refresh

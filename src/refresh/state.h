@@ -1,5 +1,5 @@
-// What one run leaves for the next about a host: when each section was tried, and how long to hold
-// back. Moments are on this machine's clock.
+// What one run leaves for the next about a host: when each section was tried, how long the site
+// takes, and how long to hold back. Moments are on this machine's clock.
 
 #pragma once
 
@@ -15,48 +15,54 @@
 #include "cluster_status/ssh/link.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/time.h"
+#include "sign_ins.h"
 
 namespace cs::refresh {
 
-/// Neither pacing nor back-off ever waits longer.
+/// No back-off waits longer, nor does the pacing of a command that ends within half of this.
 inline constexpr milliseconds kLongestWait = 5min;
 
 struct Attempt {
   /// When the query began.
   sys_milliseconds at;
-  /// How long the command took on the login node.
+  /// As in `scheduler::Answer`.
   milliseconds took = 0ms;
+  milliseconds lasted = 0ms;
   /// Empty when it worked.
   std::string error;
   /// For the probe of the nodes, the partitions that it covered. For any other section, what the
   /// script left in `Reply::notes`.
   std::string note;
+  /// It is to be read in the background as soon as may be: a refresh had too little time for it, or
+  /// the user asked.
+  bool is_owed = false;
 };
 
-/// The pause after a failure, which doubles with each one in a row.
+/// The wait until our script runs on the login node.
+struct Startup {
+  milliseconds took = 0ms;
+  /// That was over an open connection, so all of it is the user's shell.
+  bool is_shell_alone = false;
+  /// The last wait came to no end, so how long it takes is not known.
+  bool ran_out = false;
+};
+
+/// The pause after a failure.
 struct Backoff {
   int64_t failures = 0;
   sys_milliseconds retry_at;
+  /// The date less the time awake, at the last failure. A sleep changes it.
+  seconds clock_gap = 0s;
 
-  /// `random` spreads the tries of many users who all lost the cluster at once.
-  void add_failure(sys_milliseconds now, seconds interval, uint64_t random);
+  /// The pause doubles with each one in a row. `random` spreads the tries of many users who all
+  /// lost the cluster at once.
+  void add_failure(const Moment& now, seconds interval, uint64_t random);
   bool is_waiting(sys_milliseconds now) const;
+  /// The laptop has slept since, so it may be on another network.
+  bool is_outdated(const Moment& now) const;
 };
 
-/// Sites lock an account after a few refused sign-ins, so these are rationed.
-struct SignInRecord {
-  /// How many in a row were refused, and the last of those.
-  int64_t refusals = 0;
-  Failure refusal;
-  sys_milliseconds refused_at;
-  /// The last try that the user forced.
-  sys_milliseconds insisted_at;
-
-  /// After a refusal there is one more try ten minutes later, and a forced one every five minutes.
-  bool may_dial(sys_milliseconds now, bool forced) const;
-};
-
-/// Each try to connect the VPN may open a window or a password prompt, so these are rationed too.
+/// Each try to connect the VPN may open a window or a password prompt, so these are rationed.
 struct VpnTries {
   int64_t count = 0;
   sys_milliseconds last_at;
@@ -67,18 +73,18 @@ struct VpnTries {
 struct State {
   /// By the section's name.
   std::map<std::string, Attempt, std::less<>> attempts;
+  Startup startup;
   ssh::Route route;
+  /// When the last refresh of the nodes finished, and the last forced one.
   sys_milliseconds finished_at;
-  /// When the last forced refresh finished.
   sys_milliseconds forced_at;
 
   Failure failure;
   Backoff backoff;
   SignInRecord sign_in;
-  /// Digests of the config and the keys that have failed. Only one that is not among these earns an
-  /// early try, so that two front ends with different files cannot take turns at resetting the
-  /// counts.
-  std::vector<std::string> failed_credentials;
+  /// Digests of the configs that have failed. Only one that is not among these ends a back-off, so
+  /// that two front ends with different files cannot take turns at it.
+  std::vector<std::string> failed_configs;
 
   VpnState vpn;
   VpnTries vpn_tries;
@@ -87,12 +93,9 @@ struct State {
   const Attempt* attempt_at(const scheduler::Section& section) const {
     return find_value(attempts, section.name);
   }
-  bool is_backing_off(sys_milliseconds now) const { return failure && backoff.is_waiting(now); }
 
   void record_success();
-  void remember_failed_credentials(const std::string& digest);
-  /// The user has done something about the failure.
-  void allow_another_try();
+  void remember_failed_config(const std::string& digest);
 };
 
 }  // namespace cs::refresh

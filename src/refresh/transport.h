@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "cluster_status/model/snapshot.h"
 #include "cluster_status/model/vpn.h"
@@ -21,8 +22,10 @@ class Transport {
   /// Starts it, and waits for it.
   virtual VpnState connect_vpn(const VpnState& state, const os::Heartbeat& heartbeat) = 0;
 
-  /// Changes when the user does something about a refused sign-in.
-  virtual std::string credentials(ssh::KnownHosts known_hosts) = 0;
+  /// Changes with our config and with ssh's.
+  virtual std::string config_digest() = 0;
+  /// As `ssh::list_credentials`.
+  virtual std::vector<std::string> credentials(ssh::KnownHosts known_hosts) = 0;
   /// Whether a connection is there that needs no sign-in.
   virtual bool is_open(ssh::Route& route) = 0;
   virtual ssh::Exchange exchange(const scheduler::Query& query, const ssh::ExchangeOptions& options,

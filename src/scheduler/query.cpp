@@ -22,6 +22,8 @@ struct Frame {
   std::string_view header;
   /// All from there to the next marker.
   std::string_view body;
+  /// How many bytes of the text it takes to have the header.
+  size_t bytes = 0;
 };
 
 std::vector<Frame> frames_in(std::string_view text, std::string_view marker) {
@@ -32,11 +34,27 @@ std::vector<Frame> frames_in(std::string_view text, std::string_view marker) {
     const size_t next = text.find(separator, at + 1);
     const size_t start = at + separator.size();
     std::string_view body = text.substr(start, next - start);
+    // A line that is cut short may say anything.
+    if (!contains(body, '\n')) break;
     const std::string_view header = take_line(body);
-    frames.push_back({.header = header, .body = body});
+    frames.push_back({.header = header, .body = body, .bytes = start + header.size()});
     at = next;
   }
   return frames;
+}
+
+milliseconds arrival_of(const Frame& frame, std::span<const os::Arrival> arrivals) {
+  const auto found = std::ranges::lower_bound(arrivals, frame.bytes, {}, &os::Arrival::bytes);
+  return found == arrivals.end() ? 0ms : found->after;
+}
+
+void add_complaints(const std::vector<Frame>& frames, Reply& reply) {
+  for (Frame frame : frames) {
+    if (take_until(frame.header, ' ') != "said") continue;
+    if (Answer* answer = find_value(reply.answers, frame.header)) {
+      answer->error = trim(frame.body);
+    }
+  }
 }
 
 }  // namespace
@@ -56,34 +74,39 @@ std::string Answer::cause() const {
   return excerpt(last_line, 200);
 }
 
-Reply read_reply(const os::SharedText& out, std::string_view err, std::string_view marker) {
+Reply read_reply(const os::SharedText& out, std::string_view err, std::string_view marker,
+                 std::span<const os::Arrival> arrivals) {
   Reply reply;
   std::string name;
   std::string_view output;
-  for (Frame frame : frames_in(out.view, marker)) {
+  milliseconds last_arrival = 0ms;
+  const std::vector<Frame> frames = frames_in(out.view, marker);
+  for (Frame frame : frames) {
     const std::string_view verb = take_until(frame.header, ' ');
-    reply.begun = true;
+    const milliseconds arrival = arrival_of(frame, arrivals);
     reply.complete = verb == "done";
-    if (verb == "begin") {
+    if (verb == "hello") {
+      reply.begun = true;
+      reply.startup = arrival;
+      last_arrival = arrival;
+    } else if (verb == "begin") {
       name = frame.header;
       output = frame.body;
     } else if (verb == "end") {
       const auto status = static_cast<int>(parse_count(take_until(frame.header, ' ')).value_or(1));
+      const milliseconds took = parse_count(frame.header).value_or(0) * 10ms;
       reply.answers[name] = {.output = {.view = output, .owner = out.owner},
                              .status = status,
-                             .took = parse_count(frame.header).value_or(0) * 10ms};
-    } else if (verb == "said") {
-      reply.answers[name].error = trim(frame.body);
+                             .took = took,
+                             .lasted = std::max(took, arrival - last_arrival)};
+      last_arrival = arrival;
     } else if (verb == "note") {
       const std::string section(take_until(frame.header, ' '));
       reply.notes[section] = frame.header;
     }
   }
-  for (const Frame& frame : frames_in(err, marker)) {
-    if (Answer* answer = find_value(reply.answers, frame.header)) {
-      answer->error = trim(frame.body);
-    }
-  }
+  add_complaints(frames, reply);
+  add_complaints(frames_in(err, marker), reply);
   return reply;
 }
 

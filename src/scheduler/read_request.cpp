@@ -70,11 +70,12 @@ void set_shorthand(Submission& submission, const GpuShorthand& shorthand) {
 
 void read_job_script(const Scheduler& scheduler, Submission& submission) {
   const std::string& path = submission.script;
-  const auto text = os::read_file(path, 16 * os::kMebibyte);
+  constexpr size_t kLargestScript = 16 * os::kMebibyte;
+  const auto text = os::read_file(path, kLargestScript);
   if (!text) {
     throw UsageError(
         fmt::format("\"{}\" is neither COUNT, TYPE:COUNT nor a script that can be read: {}", path,
-                    os::last_error().message()));
+                    os::why_unread(kLargestScript)));
   }
   scheduler.read_script(*text, path, submission);
 }

@@ -82,8 +82,9 @@ net::HttpResponse Site::answer(const std::string& path, const net::Parameters& p
   return recent_.at(key).response;
 }
 
-// The config is read for each page, so that a change shows without a restart.
+// The config and the time zone are read for each page, so that a change shows without a restart.
 net::HttpResponse Site::draw(const Page& page, net::Parameters parameters) const {
+  reload_time_zone();
   refresh::ClusterChoice choice = choice_;
   for (const auto& [name, value] : parameters) {
     if (name == "cluster" && choice_.cluster.empty()) {

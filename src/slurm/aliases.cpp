@@ -53,6 +53,12 @@ std::string Aliases::alias_of(NameKind kind, std::string_view name) {
   return alias;
 }
 
+std::string Aliases::alias_of_id(std::string_view id) {
+  constexpr size_t kFirstAlias = 1001;
+  if (id == "0") return "0";
+  return ids_.try_emplace(std::string(id), std::to_string(kFirstAlias + ids_.size())).first->second;
+}
+
 std::string Aliases::replace_in(NameKind kind, std::string_view value) {
   if (kind == NameKind::Harmless || unless_null(value).empty()) return std::string(value);
   if (kind == NameKind::Dropped) return "";
@@ -67,8 +73,12 @@ std::string Aliases::replace_in(NameKind kind, std::string_view value) {
     std::string_view rest = item;
     const std::string_view negation = consume_prefix(rest, "-") ? "-" : "";
     // An id in brackets may follow the name.
-    const std::string_view name = before(rest, '(');
-    item = fmt::format("{}{}{}", negation, alias_of(kind, name), rest.substr(name.size()));
+    const std::string_view name = take_until(rest, '(');
+    item = fmt::format("{}{}", negation, alias_of(kind, name));
+    if (consume_suffix(rest, ")")) {
+      const bool is_a_persons = kind == NameKind::User || kind == NameKind::Group;
+      item += fmt::format("({})", is_a_persons ? alias_of_id(rest) : std::string(rest));
+    }
   }
   return join(items, ",");
 }

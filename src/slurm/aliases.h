@@ -35,7 +35,11 @@ class Aliases {
   /// For one name.
   std::string alias_of(NameKind kind, std::string_view name);
 
+  /// For the number of a user or of a group. Root's stays.
+  std::string alias_of_id(std::string_view id);
+
  private:
+  std::map<std::string, std::string> ids_;
   std::map<NameKind, std::map<std::string, std::string, std::less<>>> known_;
   std::map<NameKind, int64_t> counts_;
 };

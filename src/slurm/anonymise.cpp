@@ -223,8 +223,8 @@ class Anonymiser {
 
       if (!value.starts_with('{')) {
         kept.push_back(fmt::format("{}={}", key, aliases_.replace_in(kind, value)));
-      } else if (parse_int(key)) {
-        kept.push_back(word);
+      } else if (listed == NameKind::User && parse_int(key)) {
+        kept.push_back(fmt::format("{}={}", aliases_.alias_of_id(key), value));
       } else {
         kept.push_back(fmt::format("{}={}", aliases_.replace_in(listed, key), value));
       }

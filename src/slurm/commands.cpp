@@ -42,11 +42,12 @@ constexpr auto kRemoteFunctions = std::to_array<RemoteFunction>({
     {kConfig, embedded::kRulesSh, "ask_config"},
     {kLimits, embedded::kRulesSh, "ask_limits"},
     {kFairShares, embedded::kRulesSh, "ask_fair_share"},
-    {kQueue, embedded::kAllJobsSh, "ask_queue"},
+
     {kAssociations, embedded::kRulesSh, "ask_associations"},
     {kQos, embedded::kRulesSh, "ask_qos"},
     {kEnvironment, embedded::kSubmissionSh, "ask_environment"},
     {kEndedJobs, embedded::kAccountingSh, "ask_ended_jobs"},
+    {kQueue, embedded::kAllJobsSh, "ask_queue"},
     {kAllJobs, embedded::kAllJobsSh, "ask_all_jobs"},
     {kJobLog, embedded::kAccountingSh, "ask_job_log"},
     {scheduler::kJobGpus, embedded::kJobProbeSh, "probe_jobs"},
@@ -72,10 +73,25 @@ void add_setup(const Query& query, Script& script) {
 void add_nodes_and_jobs(const Query& query, Script& script) {
   const std::string* reserved = find_value(query.notes, kReservations.name);
   script.set_variable("KNOWN_RESERVED", reserved == nullptr ? "" : *reserved);
+  script.set_variable("NODES_EXTRA", std::to_string(query.extra_for_nodes.count()));
+  // Slow jobs must leave time for the rules, without which the counts may be too high.
+  script.set_variable("JOBS_BUDGET", std::to_string(std::max(1s, query.budget * 2 / 3).count()));
   script.set_variable("JOB_FORMAT", own_jobs_format());
   script.set_variable("OLD_JOB_FORMAT", old_own_jobs_format());
   script.define(embedded::kNodesAndJobsSh);
-  script.call({query.asks_for(Topic::JobGpus) ? "ask_nodes_then_jobs" : "ask_nodes_beside_jobs"});
+
+  const bool with_nodes = query.asks_for(Topic::Nodes);
+  const bool with_jobs = query.asks_for(Topic::OwnJobs);
+  if (with_nodes && with_jobs && !query.asks_for(Topic::NodeGpus)) {
+    script.call({"ask_nodes_beside_jobs"});
+    return;
+  }
+  if (with_nodes) {
+    script.call({"ask_nodes"});
+  }
+  if (with_jobs) {
+    script.call({"ask_own_jobs"});
+  }
 }
 
 void set_accounting_variables(const Query& query, Script& script) {
@@ -125,39 +141,19 @@ Failure explain_failed_command(std::string_view command, const Answer& answer) {
           .remedy = fmt::format("Run {} on the login node to see the whole message.", command)};
 }
 
-Failure check_command_worked(std::string_view command, const Answer* answer) {
-  if (answer == nullptr) {
-    return {.kind = Failure::Kind::Scheduler,
-            .message = fmt::format("{} did not run", command),
-            .remedy = "Run: cluster-status doctor"};
-  }
-  if (answer->status != 0) return explain_failed_command(command, *answer);
-  return {};
-}
-
-Failure check_nodes_answer(const Answer* answer) {
-  if (Failure failure = check_command_worked("scontrol", answer)) return failure;
-  if (contains(answer->output.view, "NodeName=")) return {};
-  return {
-      .kind = Failure::Kind::Scheduler,
-      .message = "scontrol shows no node",
-      .remedy = "Run scontrol show node on the login node: the site may hide its nodes from you."};
-}
-
-Failure check_own_jobs_answer(const Answer* answer) {
-  if (Failure failure = check_command_worked("squeue", answer)) return failure;
+bool has_worked(const Section& section, const Answer& answer) {
+  // Some versions exit 1 when there is none.
+  if (section == kReservations && contains(answer.output.view, "No reservations")) return true;
   // squeue exits 0 after this, with the column left out.
-  if (contains(answer->error, "Invalid job format")) {
-    return explain_failed_command("squeue", {.error = answer->error, .status = 1});
-  }
-  return {};
+  if (section == kOwnJobs && contains(answer.error, "Invalid job format")) return false;
+  return answer.status == 0;
 }
 
 }  // namespace
 
 void add_slurm_commands(const Query& query, Script& script) {
   add_setup(query, script);
-  if (query.asks_for(Topic::Nodes)) {
+  if (query.asks_for(Topic::Nodes) || query.asks_for(Topic::OwnJobs)) {
     add_nodes_and_jobs(query, script);
   }
   if (query.asks_for(Topic::Queue)) {
@@ -183,18 +179,25 @@ void add_slurm_commands(const Query& query, Script& script) {
 
 Failure check_slurm_reply(const Query& query, const scheduler::Reply& reply) {
   if (!query.asks_for(Topic::Nodes)) return {};
-  if (Failure failure = check_nodes_answer(reply.find(kNodes.name))) return failure;
-  return check_own_jobs_answer(reply.find(kOwnJobs.name));
+  const Answer* answer = reply.find(kNodes.name);
+  if (answer == nullptr) {
+    return {.kind = Failure::Kind::Scheduler,
+            .message = "scontrol did not run",
+            .remedy = "Run: cluster-status doctor"};
+  }
+  if (answer->status != 0) return explain_failed_command("scontrol", *answer);
+  if (contains(answer->output.view, "NodeName=")) return {};
+  return {
+      .kind = Failure::Kind::Scheduler,
+      .message = "scontrol shows no node",
+      .remedy = "Run scontrol show node on the login node: the site may hide its nodes from you."};
 }
 
 bool keep_slurm_answer(const Section& section, const Answer& answer, sys_milliseconds read_at,
                        scheduler::Capture& capture) {
-  // Some versions exit 1 when there is none.
-  const bool has_no_reservations =
-      section == kReservations && contains(answer.output.view, "No reservations");
-  if (answer.status != 0 && !has_no_reservations) return false;
+  if (!has_worked(section, answer)) return false;
 
-  if (section == kLimits) {
+  if (section == kLimits && capture.read_at(Topic::OwnJobs) == read_at) {
     capture.set(section,
                 fmt::format("{}{}{}", answer.output.view, kRecordSeparator, capture.text(kOwnJobs)),
                 read_at);

@@ -63,6 +63,30 @@ void merge_mock_jobs(std::string_view text, Snapshot& snapshot) {
   snapshot.jobs = std::move(jobs);
 }
 
+// How long before the nodes the user's jobs were read.
+seconds lag_of_own_jobs(const Capture& capture) {
+  const auto nodes_at = capture.read_at(Topic::Nodes);
+  const auto jobs_at = capture.read_at(Topic::OwnJobs);
+  return nodes_at && jobs_at ? whole_seconds(*nodes_at - *jobs_at) : 0s;
+}
+
+// All of a snapshot's clocks hold at the moment of its nodes.
+void advance_job_clocks(seconds lag, Snapshot& snapshot) {
+  if (lag == 0s) return;
+  for (Job& job : snapshot.jobs) {
+    if (job.state != JobState::Running || !job.elapsed) continue;
+    job.elapsed = std::max(0s, *job.elapsed + lag);
+    job.elapsed_text = format_clock(*job.elapsed);
+  }
+}
+
+OwnJobSource better_source_of_own_jobs(const Capture& capture) {
+  if (capture.simultaneous || !capture.has(kOwnJobs)) return OwnJobSource::Queue;
+  const bool queue_is_newer = capture.read_at(Topic::Queue) > capture.read_at(Topic::OwnJobs);
+  return queue_is_newer && lag_of_own_jobs(capture) > 0s ? OwnJobSource::Queue
+                                                         : OwnJobSource::Snapshot;
+}
+
 void merge_ended_jobs(std::string_view text, Snapshot& snapshot) {
   std::map<std::string, size_t> index_by_id;
   for (size_t i = 0; i < snapshot.jobs.size(); ++i) {
@@ -107,8 +131,7 @@ void read_limits_and_use(const Capture& capture, Snapshot& snapshot) {
 void read_everyones_jobs(const Capture& capture, Snapshot& snapshot) {
   const std::string_view text = capture.text(kQueue);
   snapshot.queue_known = capture.has(kQueue);
-  read_whole_queue(text, capture.simultaneous ? OwnJobSource::Queue : OwnJobSource::Snapshot,
-                   snapshot);
+  read_whole_queue(text, better_source_of_own_jobs(capture), snapshot);
   if (!snapshot.queue.origins.empty()) return;
 
   if (capture.has(kMockPlans)) {
@@ -153,6 +176,7 @@ Snapshot read_slurm_capture(const Capture& capture, std::string_view user) {
   read_reservations(capture.text(kReservations), snapshot);
 
   snapshot.jobs = read_own_jobs(capture.text(kOwnJobs), snapshot.utc_offset);
+  advance_job_clocks(lag_of_own_jobs(capture), snapshot);
   if (capture.has(kMockJobs)) {
     merge_mock_jobs(capture.text(kMockJobs), snapshot);
   }

@@ -16,14 +16,15 @@ using scheduler::Topic;
 inline constexpr Section kClock{.name = "now", .topic = Topic::Clock};
 inline constexpr Section kIdentity{.name = "identity", .topic = Topic::Identity};
 inline constexpr Section kNodes{.name = "scontrol", .topic = Topic::Nodes};
-inline constexpr Section kOwnJobs{.name = "myjobs", .topic = Topic::OwnJobs};
+inline constexpr Section kOwnJobs{
+    .name = "myjobs", .topic = Topic::OwnJobs, .subject = "Your jobs"};
 inline constexpr Section kQueue{.name = "squeue", .topic = Topic::Queue, .subject = "The queue"};
 inline constexpr Section kPartitions{.name = "partitions", .subject = "Partition rules"};
 /// With the hidden ones, whose jobs compete for the same nodes.
 inline constexpr Section kAllPartitions{.name = "all_partitions"};
 inline constexpr Section kReservations{.name = "reservations", .subject = "Reservations"};
 inline constexpr Section kConfig{.name = "config", .subject = "The site's defaults"};
-/// After the limits come `kRecordSeparator` and the user's jobs of that moment.
+/// After the limits come `kRecordSeparator` and the user's jobs, if those were read with them.
 inline constexpr Section kLimits{.name = "assoc_mgr",
                                  .subject = "Your accounts and limits",
                                  .may_fail_without_accounting = true};

@@ -6,4 +6,5 @@ add_layer(ssh
     jump_hosts.cpp
     link.cpp
     options.cpp
+    trace.cpp
 )

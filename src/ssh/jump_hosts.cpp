@@ -8,6 +8,7 @@
 #include "cluster_status/text/lists.h"
 #include "cluster_status/text/quote.h"
 #include "cluster_status/text/strings.h"
+#include "trace.h"
 
 namespace cs::ssh {
 namespace {
@@ -43,7 +44,7 @@ struct ProxyBuilder {
     std::string_view arguments = proxy;
     const std::string_view program = take_until(arguments, ' ');
     if (base_name(program) != "ssh") return {};
-    return {fmt::format("ProxyCommand={} -o BatchMode=yes -E {} {}", program,
+    return {fmt::format("ProxyCommand={} -o BatchMode=yes -o {} -E {} {}", program, kTraceOption,
                         without_tokens(shell_word(log_path)), arguments)};
   }
 
@@ -52,7 +53,7 @@ struct ProxyBuilder {
     hops.pop_back();
 
     std::vector<std::string> words{"ssh", "-E", log_path};
-    add_ssh_options(words, {"BatchMode=yes", "ControlMaster=no", "LogLevel=ERROR",
+    add_ssh_options(words, {"BatchMode=yes", "ControlMaster=no", kTraceOption,
                             fmt::format("ConnectTimeout={}", settings.ssh_timeout.count())});
     if (!hops.empty()) {
       add_ssh_options(words, {"ProxyCommand=" + command_through(hops, depth + 1)});

@@ -12,14 +12,13 @@
 #include "cluster_status/config/config.h"
 #include "cluster_status/os/clock.h"
 #include "cluster_status/os/files.h"
-#include "cluster_status/os/system.h"
 #include "cluster_status/ssh/credentials.h"
-#include "cluster_status/ssh/faults.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/unicode.h"
 #include "jump_hosts.h"
 #include "options.h"
+#include "trace.h"
 
 namespace cs::ssh {
 namespace {
@@ -28,11 +27,12 @@ namespace {
 constexpr size_t kLongestSocketPath = 86;
 
 // In the cache where that path will do, and else in /tmp. Empty where neither is safe.
-std::string choose_socket_path(const std::string& folder, const ResolvedOptions& resolved) {
+std::string choose_socket_path(const std::string& folder, char letter,
+                               const ResolvedOptions& resolved) {
   const std::string identity =
       fmt::format("{} {} {} {} {} {}", folder, os::host_name(), resolved["user"],
                   resolved["hostname"], resolved["port"], resolved["proxyjump"]);
-  const std::string name = "/s-" + digest(identity).substr(0, 12);
+  const std::string name = fmt::format("/{}-{}", letter, digest(identity).substr(0, 12));
   // ssh would expand ${...} in the path.
   const bool folder_will_do = folder.size() + name.size() <= kLongestSocketPath &&
                               folder.starts_with('/') && !contains(folder, "${");
@@ -59,6 +59,7 @@ Link::Link(const Settings& settings, std::string folder, Route& route)
 
 std::string Link::live_socket() const {
   if (os::socket_answers(route_.user_socket)) return route_.user_socket;
+  if (os::socket_answers(route_.login_socket)) return route_.login_socket;
   if (os::socket_answers(route_.own_socket)) return route_.own_socket;
   return "";
 }
@@ -71,7 +72,7 @@ os::Command Link::ssh_command(const std::vector<std::string>& options,
                          fmt::format("ConnectTimeout={}", settings_.ssh_timeout.count()),
                          "ServerAliveInterval=5", "ServerAliveCountMax=2", "Compression=yes",
                          "RemoteCommand=none", "ClearAllForwardings=yes", "PermitLocalCommand=no",
-                         "LogLevel=INFO"});
+                         kTraceOption});
   append(argv, {"--", settings_.ssh_host});
   append(argv, remote_command);
   return {.argv = std::move(argv), .env = settings_.exported};
@@ -91,7 +92,8 @@ os::Command Link::tunnel(const std::string& host, int64_t port) const {
 
 std::vector<std::string> Link::find_route() {
   const ResolvedOptions resolved({"--", settings_.ssh_host}, settings_.exported);
-  route_ = {.own_socket = choose_socket_path(folder_, resolved),
+  route_ = {.own_socket = choose_socket_path(folder_, 's', resolved),
+            .login_socket = choose_socket_path(folder_, 'l', resolved),
             .user_socket = resolved["controlpath"],
             .stamp = ssh_config_stamp()};
 
@@ -104,15 +106,17 @@ std::vector<std::string> Link::find_route() {
   return options;
 }
 
-// A master on a dead link still passes `-O check`. One that is itself stuck loses its socket here,
-// and ends when it is idle.
-void Link::close_own_connection() const {
+// A master on a dead link ends by its own keep-alive, and one on a slow link must stay. One that is
+// itself stuck loses its socket here, and ends when it is idle.
+void Link::drop_own_connection_if_stuck() const {
   if (!os::socket_answers(route_.own_socket)) return;
-  os::run({.argv = {"ssh", "-S", without_tokens(route_.own_socket), "-O", "exit", "--",
-                    settings_.ssh_host},
-           .timeout = 500ms,
-           .env = settings_.exported});
-  os::remove_file(route_.own_socket);
+  const os::ProcessResult check = os::run({.argv = {"ssh", "-S", without_tokens(route_.own_socket),
+                                                    "-O", "check", "--", settings_.ssh_host},
+                                           .timeout = 1s,
+                                           .env = settings_.exported});
+  if (check.timed_out()) {
+    os::remove_file(route_.own_socket);
+  }
 }
 
 Exchange Link::exchange(const scheduler::Scheduler& scheduler, scheduler::Query query,
@@ -128,9 +132,7 @@ Exchange Link::exchange(const scheduler::Scheduler& scheduler, scheduler::Query 
     dialling = !is_open();
   }
   if (dialling && (!options.may_dial || settings_.attach_only)) {
-    return {.failure = {.kind = Failure::Kind::LoginRequired,
-                        .message = fmt::format("No connection to {} is open", settings_.ssh_host),
-                        .remedy = "Run: cluster-status login"}};
+    return {.fault = {.failure = no_connection_failure(settings_.ssh_host)}};
   }
 
   os::Command command{.argv = shell, .env = settings_.exported};
@@ -146,28 +148,25 @@ Exchange Link::exchange(const scheduler::Scheduler& scheduler, scheduler::Query 
   const std::string marker = fmt::format("@@{:x}", os::random_number() >> 1);
   command.input = scheduler::script_for(scheduler, query, marker);
 
-  const auto result = std::make_shared<const os::ProcessResult>(os::run(command));
-  Exchange exchange{
-      .reply = scheduler::read_reply({.view = result->out, .owner = result}, result->err, marker),
-      .dialled = dialling};
-  if (exchange.reply.complete) return exchange;
+  os::ProcessResult result = os::run(command);
+  const std::string jump_log =
+      dialling ? os::read_file(jump_log_path(), os::kMebibyte).value_or("") : "";
+  Exchange exchange = read_exchange(std::move(result), marker,
+                                    {.host = settings_.ssh_host,
+                                     .dialled = dialling,
+                                     .timeout = command.timeout,
+                                     .jump_log = jump_log});
+  if (settings_.local || dialling || exchange.reply.begun) return exchange;
 
-  const bool was_attached = !settings_.local && !dialling;
-  const bool master_died_first =
-      was_attached && !exchange.reply.begun && !result->timed_out() && !is_open();
+  const bool master_died = !exchange.timed_out && !is_open();
   const milliseconds time_to_spare = deadline - os::steady_now();
-  if (master_died_first && options.may_dial && time_to_spare > 5s) {
+  if (master_died && options.may_dial && time_to_spare > 5s) {
     return this->exchange(scheduler, query,
                           {.timeout = time_to_spare, .heartbeat = options.heartbeat});
   }
-
-  if (result->timed_out() && !settings_.local) {
-    close_own_connection();
+  if (exchange.timed_out) {
+    drop_own_connection_if_stuck();
   }
-  const std::string jump_log = dialling ? os::read_file(jump_log_path(), 65536).value_or("") : "";
-  exchange.failure = explain_incomplete_reply(
-      *result, exchange.reply.begun,
-      {.host = settings_.ssh_host, .dialled = dialling, .jump_log = jump_log});
   return exchange;
 }
 
@@ -175,7 +174,8 @@ bool Link::sign_in() {
   find_route();
   // Where ssh is set up to share connections, the user's own socket is the one to sign in, so that
   // their other sessions gain too.
-  const std::string socket(first_non_empty({live_socket(), route_.user_socket, route_.own_socket}));
+  const std::string socket(
+      first_non_empty({live_socket(), route_.user_socket, route_.login_socket}));
   if (socket.empty()) {
     throw std::runtime_error(fmt::format(
         "There is no private place for ssh's control socket: check {} and /tmp", folder_));
@@ -185,11 +185,31 @@ bool Link::sign_in() {
   add_ssh_options(argv, {"ControlMaster=auto", "ControlPersist=12h", "BatchMode=no",
                          "ServerAliveInterval=15", "ServerAliveCountMax=4", "Compression=yes",
                          "RemoteCommand=none", "PermitLocalCommand=no"});
-  if (socket == route_.own_socket) {
+  if (socket != route_.user_socket) {
     add_ssh_options(argv, {"ClearAllForwardings=yes"});
   }
   append(argv, {"--", settings_.ssh_host, "true"});
   return os::run_interactive({.argv = argv, .timeout = 10min, .env = settings_.exported}) == 0;
+}
+
+Exchange read_exchange(os::ProcessResult result, std::string_view marker,
+                       const FaultContext& context) {
+  const auto kept = std::make_shared<const os::ProcessResult>(std::move(result));
+  Exchange exchange{
+      .reply = scheduler::read_reply({.view = kept->out, .owner = kept}, read_trace(kept->err).said,
+                                     marker, kept->arrivals),
+      .dialled = context.dialled,
+      .timed_out = kept->timed_out()};
+  if (!exchange.reply.complete) {
+    exchange.fault = explain_incomplete_reply(*kept, exchange.reply.begun, context);
+  }
+  return exchange;
+}
+
+std::string address_of(std::string_view host, const os::Environment& environment) {
+  const ResolvedOptions resolved({"--", std::string(host)}, environment);
+  const std::string name = to_lower(first_non_empty({resolved["hostname"], after_last(host, '@')}));
+  return join({name, resolved["port"], resolved["proxyjump"], resolved["proxycommand"]}, " ");
 }
 
 Failure check_host(const Settings& settings) {

@@ -72,6 +72,10 @@ std::string to_upper(std::string_view text) {
   return result;
 }
 
+std::string in_mid_sentence(std::string_view text) {
+  return text.empty() ? "" : to_lower(text.substr(0, 1)).append(text.substr(1));
+}
+
 std::string repeat(std::string_view text, int64_t times) {
   std::string result;
   for (int64_t i = 0; i < times; ++i) {

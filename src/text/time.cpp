@@ -185,6 +185,8 @@ std::string format_iso(sys_seconds time) {
   return format_parts(parts, "%Y-%m-%dT%H:%M:%SZ");
 }
 
+void reload_time_zone() { tzset(); }
+
 std::string format_local(sys_seconds time, const char* pattern) {
   return format_parts(local_parts(time), pattern);
 }

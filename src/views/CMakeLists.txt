@@ -16,6 +16,7 @@ add_layer(views
     menu_jobs.cpp
     menu_layout.cpp
     menu_partitions.cpp
+    menu_stream.cpp
     menu_writer.cpp
     swiftbar.cpp
     terminal.cpp

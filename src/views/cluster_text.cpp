@@ -53,6 +53,8 @@ std::optional<std::string> usual_remedy(const Translator& tr, Failure::Kind kind
       return tr("Check the key with your site, then run: cluster-status login");
     case Failure::Kind::LoginRequired:
       return tr("Run: cluster-status login");
+    case Failure::Kind::SlowShell:
+      return tr("It is given more time in the background; see your ~/.bashrc on the cluster");
     case Failure::Kind::SchedulerMissing:
       return tr("Check that SSH_HOST is a {} login node", terms.name);
     case Failure::Kind::Controller:
@@ -162,7 +164,9 @@ std::string failure_headline(const Translator& tr, const Report& report) {
     case Failure::Kind::Link:
       return tr("connection lost");
     case Failure::Kind::Auth:
-      return tr("key refused");
+      return tr("sign-in refused");
+    case Failure::Kind::SlowShell:
+      return tr("slow shell");
     case Failure::Kind::HostKey:
       return tr("host key unknown");
     case Failure::Kind::LoginRequired:

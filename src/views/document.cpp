@@ -48,7 +48,7 @@ const char* block_cause_name(BlockCause cause) {
 // An ordered object copies all of its members each time that it grows, which is dear once one of
 // them is a long list.
 void make_room_for_lists(ordered_json& object) {
-  constexpr size_t kSpareMembers = 8;
+  constexpr size_t kSpareMembers = 12;
   object.get_ref<ordered_json::object_t&>().reserve(object.size() + kSpareMembers);
 }
 
@@ -198,6 +198,8 @@ ordered_json cluster_json(const Report& report, const Overview& overview) {
       {"show_nodes", report.show_nodes},
       {"gpu_only", report.gpu_only},
       {"queue_known", report.snapshot->queue_known},
+      {"queue_epoch", report.queue.read_at},
+      {"queue_stale", report.queue.is_old},
       {"demo", report.demo},
       {"dashboard_url", overview.dashboard_url},
   };

@@ -158,6 +158,12 @@ ordered_json job_row_json(const Translator& tr, const JobRow& row, const Report&
 }
 
 void add_job_lists(ordered_json& json, const Translator& tr, const Report& report) {
+  json["my_jobs_known"] = report.own_jobs.read_at.has_value();
+  json["my_jobs_epoch"] = report.own_jobs.read_at;
+  json["my_jobs_stale"] = report.own_jobs.is_old;
+  // With no error beside it, an empty list would tell an old card that there are none.
+  if (!report.own_jobs.read_at && !report.failure) return;
+
   const JobRows& jobs = report.summary.jobs;
   ordered_json running = ordered_json::array();
   for (const Job* job : jobs.running) {

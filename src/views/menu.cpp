@@ -35,7 +35,7 @@ class MenuBuilder {
     menu_.add_text(tr_("Refresh")).action = action_arguments("--refresh", /*place=*/0);
 
     const bool any_failed = std::ranges::any_of(overview_.clusters, has_failure);
-    return {.title = title(any_failed), .lines = menu_.finish(), .shows_failure = any_failed};
+    return {.title = title(any_failed), .lines = menu_.finish()};
   }
 
  private:

@@ -38,6 +38,14 @@ class JobLines {
     const JobRows& jobs = report_.summary.jobs;
     menu_.add_rule();
     menu_.add_text(tr_("My jobs"), Tone::Strong);
+    const Currency& currency = report_.own_jobs;
+    if (!currency.read_at) {
+      menu_.add_note(tr_("Not known yet"), Tone::Warn);
+      return;
+    }
+    if (currency.is_old) {
+      menu_.add_note(tr_("As of {}", format_local(*currency.read_at, "%H:%M")), Tone::Warn);
+    }
     if (jobs.running.empty()) {
       menu_.add_note(tr_("No running jobs"), Tone::Faint);
     }

@@ -1,7 +1,6 @@
 #include "cluster_status/views/swiftbar.h"
 
 #include <algorithm>
-#include <chrono>
 #include <cstdint>
 
 #include <fmt/format.h>
@@ -150,18 +149,6 @@ std::vector<std::string_view> frame_pieces(std::string_view frame) {
   }
   pieces.emplace_back("~~~\n");
   return pieces;
-}
-
-bool FrameBudget::try_to_spend(size_t bytes, bool urgent, milliseconds uptime) {
-  const double days_passed =
-      std::chrono::duration<double, days::period>(uptime - refilled_at_).count();
-  bytes_left_ = std::min(kBurstBytes, bytes_left_ + days_passed * kBytesPerDay);
-  refilled_at_ = uptime;
-
-  const double floor = urgent ? -kBurstBytes : 0;
-  if (bytes_left_ <= floor) return false;
-  bytes_left_ -= static_cast<double>(bytes);
-  return true;
 }
 
 }  // namespace cs::views

@@ -75,7 +75,7 @@ void fill_history(const std::string& path, days length, int64_t gpus, int64_t jo
 
     seen.sightings.push_back({.read_at = now, .now = now, .jobs = std::move(jobs)});
     store.record({.host = "host", .title = "bench"}, seen);
-    store.tidy(now, days(30));
+    store.tidy(now, {.host = "host", .span = days(30)});
   }
 }
 

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { it } from 'node:test';
-import { folder, node, pick, read, root, sleep, user, write } from '../support/cli.mjs';
+import { folder, node, pick, read, root, sleep, until, user, write } from '../support/cli.mjs';
 import { csv, detail, now, sql, traces } from '../support/past.mjs';
+import { during } from '../support/servers.mjs';
 
 function recorder(files = {}) {
   const dir = folder({ scontrol: node('n1'), ...files });
@@ -121,4 +122,74 @@ it('asks before it erases', async () => {
     assert.match((await me.run(['record', '--reset'], {}, { input })).stderr, /Erase/);
     assert.equal(csv(await me.text(['export'])).length, left);
   }
+});
+
+it('deletes only what is past a retention that it could read, and only of that cluster', async () => {
+  const kept = { 30: false, '365d': true, '2y': true, forever: true, '-1': true, 'a while': true, '$((9*9))': true };
+  const me = user({}, { 'mock/scontrol': node('n1') });
+  const file = `${me.home}/.local/share/cluster-widget/history.db`;
+  me.configure(
+    Object.keys(kept)
+      .map((value, i) => `[c${i}]\nMOCK_DIR=~/mock\nHISTORY_DAYS=${value}\n`)
+      .join(''),
+  );
+  await me.text(['record', '--once']);
+  await sql(
+    file,
+    `UPDATE availability SET first = first - 60 * 86400, last = last - 60 * 86400;
+    UPDATE marks SET at = at - 1 WHERE source = 'pruned'`,
+  );
+  await me.text(['record', '--once']);
+  const withOld = await sql(
+    file,
+    `SELECT DISTINCT title FROM availability JOIN partitions ON partitions.id = partition
+    JOIN clusters ON clusters.id = cluster WHERE last < ${now() - 86400} ORDER BY title`,
+  );
+  assert.deepEqual(
+    withOld,
+    Object.values(kept).flatMap((is, i) => (is ? [`c${i}`] : [])),
+  );
+});
+
+it('makes the file private, once', async () => {
+  const me = recorder();
+  const mode = () => fs.statSync(me.file).mode & 0o777;
+  await sql(me.file, read(`${root}/tests/history/version-1.sql`));
+  fs.chmodSync(me.file, 0o644);
+  await me.text(['record', '--once']);
+  assert.equal(mode(), 0o600);
+  fs.chmodSync(me.file, 0o644);
+  await me.text(['record', '--once']);
+  assert.equal(mode(), 0o644);
+
+  fs.rmSync(me.file);
+  await me.json([], { CLUSTER_STATUS_HISTORY: '1' });
+  assert.equal(mode(), 0o600);
+});
+
+it('resets a damaged file by setting it aside', async () => {
+  for (const damage of [(bytes) => bytes.fill(7), (bytes) => bytes.fill(7, 4096), (bytes) => bytes.subarray(0, 9000)]) {
+    const me = recorder({ jobdetail: detail({ id: 7, submit: now() }) });
+    await me.text(['record', '--once']);
+    const damaged = damage(fs.readFileSync(me.file));
+    fs.writeFileSync(me.file, damaged);
+    assert.match((await me.run(['record', '--once'])).stderr, /record --reset/);
+
+    const aside = (await me.text(['record', '--reset', '-y'])).match(/It is now (\S+),/)[1];
+    assert.deepEqual(fs.readFileSync(aside), damaged);
+    assert.equal((await me.json(['record', '--once', '--json'])).new_events, 2);
+  }
+});
+
+it('follows a change of the config while it records', async (t) => {
+  const me = user({}, { 'mock/scontrol': node('n1') });
+  me.configure('MOCK_DIR=~/mock\nREFRESH_INTERVAL=200\nHISTORY_DB=~/first.db');
+  const recording = during(t, me.run(['record']));
+  await until('the recorder', () => /Recording/.test(recording.output.stderr));
+  me.configure('MOCK_DIR=~/mock\nHISTORY_DB=~/second.db');
+  await until('the change', () => /second.db/.test(recording.output.stderr), 5);
+  await until(
+    'a record',
+    async () => (await sql(`${me.home}/second.db`, 'SELECT count(*) FROM partitions'))[0] === '2',
+  );
 });

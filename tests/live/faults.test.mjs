@@ -9,7 +9,9 @@ withLab('faults', { extra: 'MessageTimeout=3' }, (lab) => {
   const standIn = (name, text) => write(`${lab.dir}/bin/${name}`, `#!/bin/sh\n${text}\n`);
   const real = (name) => fs.rmSync(`${lab.dir}/bin/${name}`);
   const leftovers = () =>
-    lab.processes().filter(({ command }) => /^(\S*\/)?(scontrol|squeue|timeout|sh -s|ssh -T)/.test(command));
+    lab
+      .processes()
+      .filter(({ command }) => /^(\S*\/)?(scontrol|squeue|timeout|sh -s|ssh -T|cluster-status)/.test(command));
   const sessions = () =>
     lab
       .processes()
@@ -39,8 +41,8 @@ withLab('faults', { extra: 'MessageTimeout=3' }, (lab) => {
       );
       assert.match(`${document.error}\n${document.remedy}`, /^.+\n.+$/);
       assert.ok(result.ms < 20000, `${result.ms} ms`);
-      assert.ok(!fs.existsSync(`${client.cache()}/lock`));
       await until('no process to be left', () => leftovers().length === 0, 5);
+      assert.ok(!fs.existsSync(`${client.cache()}/lock`));
       client.age(16);
       assert.deepEqual(pick(await client.json(), 'error', 'stale', 'gpu_used'), ['', false, 3]);
     });
@@ -67,8 +69,8 @@ withLab('faults', { extra: 'MessageTimeout=3' }, (lab) => {
   });
   fault('the link freezes under a live master, at default settings', 'link', (client, own) => freeze(own), '');
   fault('the link is cut in mid-reply', 'link', (client, own) => {
-    standIn('squeue', `kill ${own.join(' ')} 2>/dev/null; sleep 1`);
-    return () => real('squeue');
+    standIn('scontrol', `kill ${own.join(' ')} 2>/dev/null; sleep 1`);
+    return () => real('scontrol');
   });
   fault('Slurm is not found', 'slurm_missing', async () => {
     await lab.admin('mount --bind /dev/null /usr/bin/scontrol');
@@ -154,8 +156,16 @@ withLab('faults', { extra: 'MessageTimeout=3' }, (lab) => {
   it('keeps apart the complaints of the two commands that run side by side', async (t) => {
     standIn('scontrol', 'echo "only a warning" >&2; exec /usr/bin/scontrol "$@"');
     standIn('squeue', 'echo "half a row"; echo "no jobs today" >&2; exit 1');
-    t.after(() => ['scontrol', 'squeue'].forEach(real));
-    assert.equal((await lab.client().json()).error, 'squeue failed: no jobs today');
+    t.after(() => real('squeue'));
+    const partial = await lab.client().json();
+    assert.deepEqual(
+      [...pick(partial, 'error', 'gpu_used', 'my_jobs_known', 'my_jobs'), partial.warnings[0]],
+      ['', 3, false, undefined, 'Your jobs could not be read (no jobs today)'],
+    );
+    assert.equal((await lab.client().run(['jobs'])).status, 3);
+    standIn('scontrol', 'echo "no nodes today" >&2; exit 1');
+    assert.equal((await lab.client().json()).error, 'scontrol failed: no nodes today');
+    real('scontrol');
     standIn('squeue', 'echo "only a warning" >&2; exec /usr/bin/squeue "$@"');
     const document = await lab.client().json();
     assert.deepEqual([document.error, document.my_jobs.map((job) => job.gpu_count)], ['', [3]]);
@@ -197,7 +207,7 @@ withLab('faults', { extra: 'MessageTimeout=3' }, (lab) => {
     const log = `${lab.home('laptop')}/dials`;
     standIn(
       'ssh',
-      `case "$*" in -G*) ;; *) echo >>${log}; echo 'ssh: connect to host hpc port 22: No route to host' >&2; exit 255 ;; esac`,
+      `case "$*" in -G*) ;; *) echo >>${log}; echo 'ssh: connect to host hpc port 22: Connection refused' >&2; exit 255 ;; esac`,
     );
     t.after(() => real('ssh'));
     const client = lab.client(`VPN_CHECK_COMMAND='exit $(cat ${lab.dir}/vpn)'`);

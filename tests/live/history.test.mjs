@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { it } from 'node:test';
 import { pick, sleep, until, write } from '../support/cli.mjs';
 import { squares } from '../support/heat.mjs';
 import { withLab } from '../support/lab.mjs';
-import { csv, traces } from '../support/past.mjs';
+import { csv, sql, traces } from '../support/past.mjs';
 import { during } from '../support/servers.mjs';
 
 withLab('history, the heat map and mining', { accounting: true }, (lab) => {
@@ -56,6 +57,59 @@ withLab('history, the heat map and mining', { accounting: true }, (lab) => {
         'physics',
         '2',
       ]);
+    }
+  });
+
+  it('fetches the jobs that it missed in an outage, and fails while it cannot', async (t) => {
+    const client = lab.client();
+    const [sacct, days] = [`${lab.dir}/bin/sacct`, 3];
+    t.after(() => fs.rmSync(sacct, { force: true }));
+    await client.text(['record', '--once']);
+    await sql(`${client.dir}/history.db`, `UPDATE marks SET at = at - ${days * 86400} WHERE source = 'logged'`);
+
+    write(sacct, '#!/bin/sh\necho "the database is down" >&2; exit 1\n');
+    const failed = await client.run(['record', '--once', '--refresh', '--json']);
+    assert.deepEqual([failed.status, JSON.parse(failed.stdout).ok], [3, false]);
+    assert.match(failed.stderr, /the database is down/);
+
+    // The real accounting has nothing that old, so one job is added for a query that reaches back to it.
+    const end = Math.floor(Date.now() / 1000) - 2 * 86400;
+    const row = `9999|9999|COMPLETED|gpu|dora|lab|lab|normal|${end}|${end}|${end}|0:00|1:00|a1|0:0|||||missed`;
+    write(
+      sacct,
+      `#!/bin/sh
+      from=$(printf '%s\\n' "$@" | sed -n '/^-S$/{n;p}')
+      [ "$(date -d "$from" +%s)" -gt ${end} ] || echo '${row.replaceAll('|', '\x1f')}'
+      exec /usr/bin/sacct "$@"`,
+    );
+    await client.text(['record', '--once', '--refresh']);
+    assert.deepEqual(traces(await client.text(['export', '--user', 'dora'])), {
+      9999: ['PENDING', 'RUNNING', 'COMPLETED'],
+    });
+    assert.equal((await client.run(['record', '--once', '--refresh'])).stderr, '');
+  });
+
+  it('files one cluster once, under whatever user or alias', async () => {
+    const client = lab.client('SSH_HOST=\n[a]\nSSH_HOST=hpc\n[b]\nSSH_HOST=alice@hpc\n[c]\nSSH_HOST=hpc-bob');
+    await client.text(['record', '--once']);
+    assert.deepEqual(await sql(`${client.dir}/history.db`, 'SELECT host FROM clusters'), ['hpc']);
+    assert.equal(await client.text(['export', '--cluster', 'c']), await client.text(['export']));
+  });
+
+  it("leaves no user's number in a capture, and their limits still hold", async () => {
+    await lab.admin('sacctmgr -i modify qos normal set MaxTRESPerUser=gres/gpu=3');
+    await lab.running('alice', '--gres=gpu:2');
+    const client = lab.client();
+    await client.text(['capture', `${client.dir}/report`]);
+    const left = (document) => document.partitions[0].gpu_limit.left;
+    const replayed = await client.json([], { MOCK_DIR: `${client.dir}/report` });
+    await lab.admin('sacctmgr -i modify qos normal set MaxTRESPerUser=gres/gpu=-1');
+    await lab.clear();
+
+    assert.equal(left(replayed), 1);
+    const uid = new RegExp(`\\b${lab.account('alice')[2]}\\b`);
+    for (const name of fs.readdirSync(`${client.dir}/report`)) {
+      assert.doesNotMatch(fs.readFileSync(`${client.dir}/report/${name}`, 'utf8'), uid, name);
     }
   });
 

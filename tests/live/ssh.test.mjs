@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { it } from 'node:test';
 import { lines, pick, read, until, write } from '../support/cli.mjs';
 import { withLab } from '../support/lab.mjs';
+import { during } from '../support/servers.mjs';
 
 withLab('signing in', {}, (lab) => {
   const logged = (pattern) => lines(read(`${lab.dir}/log/sshd.out`)).filter((line) => pattern.test(line)).length;
@@ -17,8 +18,16 @@ withLab('signing in', {}, (lab) => {
     return restore;
   };
 
-  it('tries a refused key once more after ten minutes, then only when the user acts', async (t) => {
-    const restore = revoke(t, 'bob');
+  async function restartSshd(from, to) {
+    await lab.stop('sshd');
+    write(`${lab.dir}/etc/sshd_config`, read(`${lab.dir}/etc/sshd_config`).replace(from, to));
+    const starts = logged(/Server listening/);
+    await lab.start('sshd');
+    await until('sshd', () => logged(/Server listening/) > starts);
+  }
+
+  it('tries a refused key once more after an hour, then only when the user asks', async (t) => {
+    revoke(t, 'bob');
     const client = lab.client('SSH_HOST=hpc-bob');
     const tries = async (args) => {
       const before = refusals();
@@ -26,8 +35,9 @@ withLab('signing in', {}, (lab) => {
       return refusals() - before;
     };
     assert.deepEqual([await tries(), await tries()], [1, 0]);
+    await lab.sh('laptop', 'touch .ssh/* .ssh/notes');
     for (const [seconds, expected] of [
-      [500, 0],
+      [3500, 0],
       [101, 1],
       [86400, 0],
     ]) {
@@ -38,9 +48,64 @@ withLab('signing in', {}, (lab) => {
     client.age(301);
     assert.deepEqual([await tries(), await tries(['--refresh'])], [0, 1]);
     assert.match(await client.text(['--swiftbar']), /^Sign in.*param1=login terminal=true$/m);
-    restore();
-    await lab.sh('laptop', 'touch .ssh/key');
-    assert.equal((await client.json()).error, '');
+  });
+
+  it('tries again once a key is added to the agent, but new keys never make a third failure', async (t) => {
+    const home = lab.home('laptop');
+    const agent = `SSH_AUTH_SOCK=${home}/agent`;
+    during(t, lab.run('laptop', ['ssh-agent', '-D', '-a', `${home}/agent`]));
+    await until('the agent', () => fs.existsSync(`${home}/agent`));
+    configure('Host agent\n  User alice\n  HostName 127.0.0.1\n  Port 12222');
+    const [lucky, unlucky] = [1, 2].map(() => lab.client(`SSH_HOST=agent\nexport ${agent}`));
+
+    const before = refusals();
+    for (let key = 0; key < 4; key++) {
+      assert.equal((await unlucky.json()).error_kind, 'auth');
+      await lab.sh('laptop', `ssh-keygen -q -t ed25519 -N '' -f wrong${key}; ${agent} ssh-add -q wrong${key}`);
+    }
+    assert.equal(refusals() - before, 2);
+
+    await lab.sh('laptop', `${agent} ssh-add -qD`);
+    assert.equal((await lucky.json()).error_kind, 'auth');
+    await lab.sh('laptop', `${agent} ssh-add -q .ssh/key`);
+    assert.equal((await lucky.json()).error, '');
+  });
+
+  it("takes an account that PAM turns away for a refusal, and shows the site's words", async (t) => {
+    write(
+      `${lab.dir}/etc/pam.d/sshd`,
+      'auth required pam_permit.so\naccount optional pam_echo.so Your account has expired\naccount required pam_deny.so\n',
+    );
+    await lab.admin(`mount --bind ${lab.dir}/etc/pam.d /etc/pam.d`);
+    await restartSshd('UsePAM no', 'UsePAM yes');
+    t.after(() => restartSshd('UsePAM yes', 'UsePAM no'));
+    configure('Host hpc-behind\n  User alice\n  ProxyJump hpc-bob');
+
+    for (const host of ['hpc', 'hpc-behind']) {
+      const before = logged(/by PAM account/);
+      const client = lab.client(`SSH_HOST=${host}`);
+      for (let minutes = 0; minutes < 120; minutes += 5) {
+        const document = await client.json();
+        assert.deepEqual(pick(document, 'error_kind', 'needs_sign_in'), ['auth', true]);
+        if (host === 'hpc') assert.match(document.error, /Your account has expired/);
+        client.age(300);
+      }
+      assert.equal(logged(/by PAM account/) - before, 2);
+    }
+  });
+
+  it('leaves the connection that login opened alone through a stall', async () => {
+    const others = lab.processes().map(({ pid }) => pid);
+    const client = lab.client('SSH_ATTACH_ONLY=1\nQUERY_TIMEOUT=1');
+    await client.text(['login']);
+    const logins = lab.logins();
+    for (const end of [/^sshd.*alice/, /\[mux\]/]) {
+      const frozen = lab.processes().filter(({ pid, command }) => !others.includes(pid) && end.test(command));
+      frozen.forEach(({ pid }) => process.kill(pid, 'SIGSTOP'));
+      const stalled = await client.fresh();
+      frozen.forEach(({ pid }) => process.kill(pid, 'SIGCONT'));
+      assert.deepEqual([stalled.error_kind, (await client.fresh()).error, lab.logins()], ['link', '', logins]);
+    }
   });
 
   it('stops at an unknown host key', async () => {
@@ -55,13 +120,7 @@ withLab('signing in', {}, (lab) => {
   });
 
   it('goes through jump hosts, and offers them no password', async (t) => {
-    await lab.stop('sshd');
-    write(
-      `${lab.dir}/etc/sshd_config`,
-      read(`${lab.dir}/etc/sshd_config`).replace('PasswordAuthentication no', 'PasswordAuthentication yes'),
-    );
-    await lab.start('sshd');
-    await until('sshd', async () => (await lab.run('laptop', ['ssh', 'hpc', 'true'])).status === 0);
+    await restartSshd('PasswordAuthentication no', 'PasswordAuthentication yes');
     configure(
       'Host hpc-far\n  User alice\n  ProxyJump hpc-gate,bob@hpc:12222\nHost hpc-gate\n  User carol\n  ProxyJump hpc-zsh\nHost hpc-old\n  User alice\n  ProxyCommand ssh -W %h:%p hpc-zsh',
     );
@@ -80,8 +139,9 @@ withLab('signing in', {}, (lab) => {
     const client = lab.client('SSH_HOST=hpc-own\nQUERY_TIMEOUT=1');
     assert.equal((await client.json()).error, '');
     const rc = write(`${lab.home('carol')}/.bashrc`, 'sleep 6');
-    assert.equal((await client.fresh()).error_kind, 'link');
+    assert.equal((await client.fresh()).error_kind, 'slow_shell');
     fs.rmSync(rc);
+    await until('the background', async () => (await client.json()).error === '');
     await lab.sh('laptop', 'ssh -O check hpc-own');
     assert.deepEqual([(await client.fresh()).error, lab.logins()], ['', logins]);
   });

@@ -7,14 +7,20 @@ add_executable(unit-tests
   config_test.cpp
   fit_test.cpp
   history_test.cpp
+  laptop_life_test.cpp
+  menu_stream_test.cpp
   mining_test.cpp
   model_test.cpp
   os_test.cpp
   queue_test.cpp
   refresh_test.cpp
   sbatch_test.cpp
+  sign_in_test.cpp
+  slow_site_test.cpp
   slurm_test.cpp
   text_test.cpp
+  support/fake_clock.cpp
+  support/fake_transport.cpp
   support/simulation.cpp
 )
 target_link_libraries(unit-tests PRIVATE mining refresh server slurm Catch2::Catch2)

@@ -26,7 +26,8 @@ constexpr const char* kCaptures = PROJECT_DIR "/tests/captures";
 // The JSON document for a folder that holds one file for each section.
 ordered_json document_for(const std::string& folder, const std::string& user) {
   const scheduler::Scheduler& slurm = slurm::slurm_scheduler();
-  Report report{.terms = slurm.terms(), .read_at = kNow, .now = kNow};
+  Report report{
+      .terms = slurm.terms(), .read_at = kNow, .own_jobs = {.read_at = kNow}, .now = kNow};
   report.snapshot = std::make_shared<Snapshot>(snapshot_in(folder, user));
   report.summary = summarize(*report.snapshot, {});
   return views::overview_json({.clusters = {report}});

@@ -68,6 +68,57 @@ TEST_CASE("What cannot be read gets a warning with its line and cause, and the r
   }
 }
 
+TEST_CASE("A length of time is read as people write it") {
+  for (const auto& [text, expected] : std::map<std::string_view, int>{{"365", 365},
+                                                                      {"365d", 365},
+                                                                      {"365 Days", 365},
+                                                                      {"2y", 732},
+                                                                      {"1.5 years", 549},
+                                                                      {"6m", 186},
+                                                                      {"6 months", 186},
+                                                                      {"12w", 84},
+                                                                      {"36h", 2},
+                                                                      {"1y 1d", 367},
+                                                                      {"0", 0},
+                                                                      {"-1", 0},
+                                                                      {"Forever", 0},
+                                                                      {"never", 0},
+                                                                      {"99999999", 0}}) {
+    CAPTURE(text);
+    const Config config = config_of(fmt::format("HISTORY_DAYS={}", text));
+    CHECK(config.clusters[0].retention.span == days(expected));
+    CHECK(config.warnings.empty());
+  }
+  for (const std::string_view text :
+       {"120", "2m", "2min", "2 minutes", "1m 60s", "2:00", "120 secs"}) {
+    CAPTURE(text);
+    CHECK(config_of(fmt::format("QUEUE_INTERVAL={}", text)).clusters[0].queue_interval == 2min);
+  }
+  CHECK_FALSE(config_of("HISTORY_DAYS=$UNSET").clusters[0].retention.is_given);
+}
+
+TEST_CASE("A setting that cannot be read does no harm") {
+  for (const std::string_view form : {"{}=a while", "{}=1.000", "{}=$((2*365))", "{}: 365",
+                                      "{}_=365", "if true; then\n{}=365\nfi", "{}=\"365"}) {
+    CAPTURE(form);
+    const auto settings_with = [&](std::string_view key) {
+      const Config config = config_of(fmt::format(fmt::runtime(form), key));
+      CHECK(contains(join(config.warnings, "\n"), "; using "));
+      return config.clusters[0];
+    };
+    CHECK(settings_with("HISTORY_DAYS").retention.span == days(0));
+    CHECK(settings_with("SSH_ATTACH_ONLY").attach_only);
+    CHECK_FALSE(settings_with("AUTO_CONNECT").auto_connect);
+    CHECK(settings_with("REFRESH_INTERVAL").refresh_interval == 2min);
+    CHECK(settings_with("QUEUE_INTERVAL").queue_interval == 5min);
+    CHECK(settings_with("JOB_GPU_INTERVAL").job_gpu_interval == 5min);
+  }
+  CHECK(config_of("REFRESH_INTERVAL=2d").clusters[0].refresh_interval == 24h);
+  CHECK(config_of("REFRESH_INTERVAL=600\n[a]\nREFRESH_INTERVAL=x").clusters[0].refresh_interval ==
+        600s);
+  CHECK(config_of("echo $AUTO_CONNECT").clusters[0].auto_connect);
+}
+
 TEST_CASE("The environment wins even when empty, and new keys need the prefix there") {
   const Settings settings =
       config_of("SSH_HOST=hpc\nNOTIFY=1",

@@ -1,4 +1,5 @@
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <fmt/format.h>
@@ -7,6 +8,7 @@
 #include "cluster_status/history/records.h"
 #include "cluster_status/history/store.h"
 #include "cluster_status/model/job.h"
+#include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
 #include "server/availability_page.h"
 #include "support/catch.h"
@@ -35,6 +37,24 @@ std::vector<std::string> events_in(const history::Store& store) {
   return found;
 }
 
+// One that was submitted and recorded then, and has ended.
+void record_ended_job(history::Store& store, const std::string& host, sys_seconds time) {
+  const Job job{.id = "7", .state = JobState::Completed, .submit = time};
+  store.record({.host = host, .title = host},
+               {.time = time,
+                .partitions = {{.name = ""}},
+                .sightings = {{.read_at = time, .now = time, .jobs = {job}}}});
+}
+
+// The first run only notes its hour.
+void tidy_after(history::Store& store, days time, const history::RetentionWish& own,
+                const std::vector<history::RetentionWish>& others = {}) {
+  store.tidy(kNow + time, own, others);
+  store.tidy(kNow + time + 1h, own, others);
+}
+
+std::string without_user(std::string_view host) { return std::string(after_last(host, '@')); }
+
 }  // namespace
 
 TEST_CASE("Rolling samples up keeps their mean, and retention forgets only what is old") {
@@ -47,7 +67,7 @@ TEST_CASE("Rolling samples up keeps their mean, and retention forgets only what 
     store.record(
         kCluster,
         {.time = time, .longest_gap = 2min, .partitions = {{.name = ""}}, .gpus = {sample}});
-    store.tidy(time, days(2));
+    store.tidy(time, {.host = "host", .span = days(2)});
   }
 
   const history::UseWindow last_day = window(end - 24h, end);
@@ -63,8 +83,58 @@ TEST_CASE("Rolling samples up keeps their mean, and retention forgets only what 
   CHECK_FALSE(means[3]);
   CHECK(store.availability("host", from_unix(0)).at("").size() == 1);
 
-  store.tidy(end + days(400), days(2));
+  store.tidy(end + days(400), {.host = "host", .span = days(2)});
   CHECK(store.utilisation("host")({last_day})[0]);
+}
+
+TEST_CASE("A retention holds for its own cluster alone, and the longest for that") {
+  history::Store store(":memory:", 0ms, without_user);
+  record_ended_job(store, "a", kNow);
+  record_ended_job(store, "b", kNow);
+  const auto is_kept = [&](std::string_view host) {
+    const bool has_jobs = !store.jobs(host, {}).empty();
+    CHECK(has_jobs == !store.availability(host, from_unix(0)).empty());
+    return has_jobs;
+  };
+
+  SECTION("Two clusters") {
+    tidy_after(store, days(10), {.host = "a", .span = days(7)}, {{.host = "b", .span = days(0)}});
+    CHECK_FALSE(is_kept("a"));
+  }
+  SECTION("Two names for one") {
+    tidy_after(store, days(10), {.host = "a", .span = days(7)},
+               {{.host = "bob@a", .span = days(20)}});
+    CHECK(is_kept("a"));
+  }
+  SECTION("A run that was given none") {
+    store.tidy(kNow, {.host = "a", .span = days(365)});
+    tidy_after(store, days(100), {.host = "a", .span = days(30), .is_given = false});
+    CHECK(is_kept("a"));
+    tidy_after(store, days(101), {.host = "a", .span = days(30)});
+    CHECK_FALSE(is_kept("a"));
+  }
+  CHECK(is_kept("b"));
+}
+
+TEST_CASE("One cluster under two names counts once") {
+  bool knows_addresses = GENERATE(true, false);
+  history::Store store(":memory:", 0ms, [&](std::string_view host) {
+    return knows_addresses ? without_user(host) : std::string(host);
+  });
+  record_ended_job(store, "hpc", kNow);
+  record_ended_job(store, "alice@hpc", kNow);
+  record_ended_job(store, "alice@hpc", kNow + 1h);
+
+  knows_addresses = true;
+  for (const std::string_view host : {"", "hpc", "alice@hpc", "bob@hpc"}) {
+    std::vector<std::string> keys;
+    for (const history::LoggedJob& job : store.jobs(host, {})) {
+      keys.push_back(job.key);
+    }
+    CHECK(keys == std::vector<std::string>{"7", "7#2"});
+  }
+  store.reset("bob@hpc");
+  CHECK(store.jobs("", {}).empty());
 }
 
 TEST_CASE("Two readings from one millisecond are both recorded") {

@@ -9,20 +9,18 @@
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
+#include "refresh/cache.h"
 #include "slurm/sections.h"
 #include "support/catch.h"
+#include "support/fake_transport.h"
 #include "support/simulation.h"
 #include "support/snapshots.h"
 
 namespace cs {
 
-#include "support/catch.h"
 namespace {
 
 using Kind = Failure::Kind;
-
-constexpr const char* kUnreachable = "ssh: connect to host hpc port 22: No route to host\n";
-constexpr const char* kRefused = "alice@hpc: Permission denied (publickey).\n";
 
 std::vector<milliseconds> pauses_between(const std::vector<FakeTransport::Call>& calls) {
   std::vector<milliseconds> pauses;
@@ -51,7 +49,7 @@ TEST_CASE("Over two days, each section is asked at its own pace and no faster") 
 TEST_CASE("A slow command waits 30 times its own duration, and five minutes at most") {
   Simulation simulation;
   simulation.login.outputs[slurm::kNodes].took = 4s;
-  simulation.login.outputs[slurm::kQueue].took = 14s;
+  simulation.login.outputs[slurm::kQueue].took = 11s;
   const refresh::Reading last = simulation.poll_for(1h);
 
   CHECK(simulation.login.times_asked(slurm::kNodes) == 1h / 2min);
@@ -63,11 +61,11 @@ TEST_CASE("Data does not count as stale between two refreshes of a long interval
   CHECK(Simulation("REFRESH_INTERVAL=600").poll().report.stale_after() > 600s);
 }
 
-TEST_CASE("A cluster, away for a day, is asked ever less and is found again") {
+TEST_CASE("A cluster that turns us away for a day is asked ever less and is found again") {
   Simulation simulation;
   simulation.poll_for(15s);
   simulation.login.calls.clear();
-  simulation.login.ssh_error = kUnreachable;
+  simulation.login.fail_with(kPortClosed);
   const refresh::Reading away = simulation.poll_for(24h);
 
   CHECK(away.report.failure.kind == Kind::Network);
@@ -85,47 +83,18 @@ TEST_CASE("A cluster, away for a day, is asked ever less and is found again") {
     full = std::min<milliseconds>(2 * full, 5min);
   }
 
-  simulation.login.ssh_error.clear();
+  simulation.login.fail_with("");
   CHECK_FALSE(simulation.poll_for(5min + 15s).report.failure);
   simulation.login.calls.clear();
   simulation.poll_for(1min);
   CHECK(simulation.login.times_asked(slurm::kNodes) == 4);
 }
 
-TEST_CASE("A refused sign-in is tried twice in three days, so that no account is locked") {
-  Simulation simulation;
-  simulation.login.ssh_error = kRefused;
-  const refresh::Reading refused = simulation.poll_for(72h, 2min);
-
-  CHECK(refused.report.failure.kind == Kind::Auth);
-  CHECK_FALSE(refused.report.read_at);
-  REQUIRE(pauses_between(simulation.login.calls) == std::vector<milliseconds>{10min});
-
-  SECTION("Refresh tries again, but only every five minutes") {
-    for (int click = 0; click < 60; ++click) {
-      simulation.poll({.force = true});
-      simulation.clock.sleep(10s);
-    }
-    CHECK(simulation.login.calls.size() == 2 + 2);
-  }
-
-  SECTION("A new key is tried at once") {
-    simulation.login.key = "second key";
-    simulation.login.ssh_error.clear();
-    CHECK_FALSE(simulation.poll().report.failure);
-  }
-
-  SECTION("A connection that the user opens is used at once") {
-    simulation.login.user_has_signed_in = true;
-    CHECK_FALSE(simulation.poll().report.failure);
-  }
-}
-
 TEST_CASE("After a weekend's sleep there is one call, which also asks what has ended") {
   Simulation simulation;
   simulation.poll_for(10min);
   simulation.login.calls.clear();
-  simulation.clock.jump(60h);
+  simulation.clock.suspend(60h);
 
   CHECK(simulation.poll().report.read_at == whole_seconds(simulation.clock.now()));
   simulation.poll_for(10s, 1s);
@@ -136,8 +105,8 @@ TEST_CASE("After a weekend's sleep there is one call, which also asks what has e
 TEST_CASE("Waking without a network shows the old data as old") {
   Simulation simulation;
   simulation.poll();
-  simulation.clock.jump(9h);
-  simulation.login.ssh_error = kUnreachable;
+  simulation.clock.suspend(9h);
+  simulation.login.fail_with(kPortClosed);
 
   const Report report = simulation.poll().report;
   CHECK(report.is_stale());
@@ -147,35 +116,14 @@ TEST_CASE("Waking without a network shows the old data as old") {
 TEST_CASE("A clock that is set back stops neither refreshes nor retries") {
   Simulation simulation;
   simulation.poll();
-  simulation.clock.jump(-24h);
-  simulation.login.ssh_error = kUnreachable;
+  simulation.clock.set_error(-24h);
+  simulation.login.fail_with(kPortClosed);
   simulation.poll();
   CHECK(simulation.login.calls.size() == 2);
 
-  simulation.clock.jump(-24h);
-  simulation.login.ssh_error.clear();
+  simulation.clock.set_error(-48h);
+  simulation.login.fail_with("");
   CHECK_FALSE(simulation.poll().report.failure);
-}
-
-TEST_CASE("A reply that is cut anywhere leaves the last whole one in view") {
-  Simulation simulation;
-  simulation.poll();
-  simulation.login.outputs[slurm::kNodes].text = node_line("n1") + node_line("n2");
-
-  const size_t size = simulation.login.last_reply_size;
-  REQUIRE(size > 100);
-  for (size_t cut = 0; cut < size; ++cut) {
-    CAPTURE(cut);
-    simulation.login.cut_after = cut;
-    simulation.clock.sleep(10min);
-    const Report report = simulation.poll({.force = true}).report;
-    REQUIRE(report.is_stale());
-    REQUIRE(report.summary.gpu_total == 4);
-  }
-
-  simulation.login.cut_after.reset();
-  simulation.clock.sleep(10min);
-  CHECK(simulation.poll().report.summary.gpu_total == 8);
 }
 
 TEST_CASE("A queue that stops answering is shown with its age, and the nodes stay fresh") {
@@ -187,7 +135,7 @@ TEST_CASE("A queue that stops answering is shown with its age, and the nodes sta
   const Report report = simulation.poll_for(10min).report;
   CHECK_FALSE(report.failure);
   CHECK(report.snapshot->partitions.at(0).pending == 1);
-  CHECK(contains(join(report.warning_texts(), "\n"),
+  CHECK(contains(all_warnings(report),
                  "The queue could not be read (no answer in time); showing what was read at " +
                      format_local(kNow, "%b %d %H:%M")));
 }
@@ -216,12 +164,12 @@ TEST_CASE("The cluster is not asked while another run asks, or when the cache is
   Simulation simulation;
 
   SECTION("Another run") {
-    simulation.cache.locked_by_another = true;
+    simulation.disk.holders[refresh::Cache::Lock::Main] = &simulation;
     CHECK(simulation.poll().report.failure.kind == Kind::Busy);
   }
 
   SECTION("A full disk") {
-    simulation.cache.disk_error = std::make_error_code(std::errc::no_space_on_device);
+    simulation.disk.error = std::make_error_code(std::errc::no_space_on_device);
     CHECK(simulation.poll_for(1h).report.failure.kind == Kind::Cache);
   }
 

@@ -142,7 +142,7 @@ TEST_CASE("The queue counts array tasks one by one, and a job in each of its par
 
 TEST_CASE("A reply that is cut anywhere is never complete") {
   const std::string reply =
-      "motd\n\nM hello\n\nM begin scontrol\nNodeName=a done\n\nM end 0 3\n\nM done";
+      "motd\n\nM hello\n\nM begin scontrol\nNodeName=a done\n\nM end 0 3\n\nM done\n";
   for (size_t size = 0; size < reply.size(); ++size) {
     REQUIRE_FALSE(
         scheduler::read_reply(os::SharedText::from(reply.substr(0, size)), "", "M").complete);

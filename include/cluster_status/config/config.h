@@ -14,6 +14,8 @@ namespace cs {
 struct Config {
   std::string path;
   bool found = false;
+  /// The file's, from just before it was read.
+  std::string stamp;
   /// At least one.
   std::vector<Settings> clusters;
   std::vector<std::string> warnings;

@@ -22,12 +22,14 @@ struct Setting {
   /// The field's type decides how the value is read.
   using Field = std::variant<std::string Settings::*, std::vector<std::string> Settings::*,
                              int64_t Settings::*, seconds Settings::*, bool Settings::*,
-                             std::optional<Language> Settings::*>;
+                             std::optional<Language> Settings::*, Retention Settings::*>;
 
   std::string_view key;
   Field field;
   std::string_view default_value;
   std::string_view help;
+  /// Where the default could do harm, this stands in for a value that cannot be read.
+  std::string_view safe_value;
   /// For a number, or a count of seconds.
   int64_t least = 0;
   int64_t most = 86400;

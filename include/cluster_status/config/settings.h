@@ -12,6 +12,14 @@
 
 namespace cs {
 
+/// How long a history is kept.
+struct Retention {
+  /// 0 keeps all.
+  days span{0};
+  /// Otherwise it is the default.
+  bool is_given = false;
+};
+
 /// One cluster's settings. Each field has a row in `setting_table`, with its key, default and
 /// meaning.
 struct Settings {
@@ -64,7 +72,7 @@ struct Settings {
   // The history.
   bool history = false;
   std::string history_db;
-  int64_t history_days = 0;
+  Retention retention;
 
   // The heat map.
   std::string prometheus_url;

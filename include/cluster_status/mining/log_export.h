@@ -4,7 +4,6 @@
 
 #include <array>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "cluster_status/mining/event_log.h"
@@ -32,9 +31,6 @@ inline constexpr auto kLogFiles = std::to_array<LogFile>({
     {"log.xes", LogFormat::Xes, net::kXmlType},
     {"log.ocel.json", LogFormat::Ocel, net::kJsonType},
 });
-
-/// By its ending. It is CSV unless that says otherwise.
-LogFormat log_format_of_file(std::string_view path);
 
 std::string export_log(LogFormat format, const std::vector<LoggedJob>& jobs, CaseNotion notion);
 

@@ -18,6 +18,7 @@ struct Failure {
     HostKey,
     LoginRequired,
     Ssh,
+    SlowShell,
     SchedulerMissing,
     Controller,
     Denied,

@@ -28,6 +28,19 @@ struct Warning {
   std::string text;
 };
 
+/// The age past which data counts as old, in every front end, when it is read at that interval.
+constexpr seconds stale_after(seconds interval) { return interval + 1min; }
+
+/// How current a part is that may fail or lag by itself, while the nodes are fresh.
+struct Currency {
+  /// Empty while the part is unknown.
+  std::optional<sys_seconds> read_at;
+  /// The last try to read it failed.
+  bool failed = false;
+  /// It is known, but has failed or was read well before the nodes.
+  bool is_old = false;
+};
+
 struct Report {
   /// What `--cluster` takes.
   std::string id;
@@ -41,6 +54,8 @@ struct Report {
 
   /// When the nodes were read. Empty when they never were.
   std::optional<sys_seconds> read_at;
+  Currency own_jobs;
+  Currency queue;
   sys_seconds now;
   /// Between reads of the nodes, pacing included.
   seconds interval = 0s;
@@ -56,8 +71,7 @@ struct Report {
   bool show_jobs = true;
   bool demo = false;
 
-  /// The age past which data counts as old, in every front end.
-  seconds stale_after() const { return interval + 1min; }
+  seconds stale_after() const { return cs::stale_after(interval); }
   /// There is data, but it is left from before a failure. Being overdue is a failure too.
   bool is_stale() const { return failure && read_at; }
   const std::string& title_or_id() const { return title.empty() ? id : title; }

@@ -10,11 +10,11 @@ namespace cs::os {
 
 using steady_time = std::chrono::time_point<std::chrono::steady_clock, milliseconds>;
 
-/// Ages use this clock, because a steady one may stand still while a laptop sleeps.
+/// Ages use this clock, because the steady one stands still while a laptop sleeps.
 sys_milliseconds now_precise();
 sys_seconds now();
 
-/// For deadlines.
+/// How long this machine has been awake since it started, which is the same for all processes.
 steady_time steady_now();
 
 /// Returns false, early, once a stop is requested.

@@ -29,15 +29,22 @@ inline constexpr size_t kLargestFile = 256 * kMebibyte;
 
 /// Fails with EFBIG past `limit`, without reading the rest.
 std::optional<std::string> read_file(const std::string& path, size_t limit = kLargestFile);
-/// Like `read_file`, but maps a large file.
+/// Like `read_file`, but maps a large file. A pipe or a device has to be held in memory, so its
+/// limit is `kLargestFile` at most.
 std::optional<SharedText> map_file(const std::string& path, size_t limit = kLargestFile);
+/// Why one of those gave nothing. It names the limit, if that was the cause.
+std::string why_unread(size_t limit);
 /// A file of at most 1 KB in one read, as in /proc. Empty on any failure.
 std::string read_small_file(const std::string& path);
-std::string read_standard_input();
+std::optional<std::string> read_standard_input(size_t limit = kLargestFile);
 
 /// Writes beside `path` and renames, so that readers see all of the parts or nothing.
 std::error_code replace_file(const std::string& path, std::initializer_list<std::string_view> parts,
                              unsigned mode = 0600);
+/// Into a pipe or a device, or at the end of a file that exists.
+std::error_code append_to_file(const std::string& path, std::string_view text);
+std::error_code move_file(const std::string& from, const std::string& to);
+void set_permissions(const std::string& path, unsigned mode);
 /// Whether `replace_file` gave a file this name, and would have renamed it had it lived.
 bool is_half_written(std::string_view name);
 /// With its parents.
@@ -51,11 +58,15 @@ std::vector<std::string> list_dir(const std::string& path);
 std::vector<std::string> list_subdirs(const std::string& path);
 std::vector<std::string> glob(const std::string& pattern);
 
+/// The path after following a link at its end, also where the link leads to nothing yet.
+std::string target_of(const std::string& path);
 bool exists(const std::string& path);
 bool is_dir(const std::string& path);
 bool is_regular_file(const std::string& path);
 bool is_program(const std::string& path);
 std::optional<int64_t> owner_of(const std::string& path);
+/// As for chmod.
+std::optional<unsigned> permissions_of(const std::string& path);
 std::optional<sys_milliseconds> modified_at(const std::string& path);
 /// Changes whenever the regular file does. Empty for anything else.
 std::string file_stamp(const std::string& path);

@@ -27,6 +27,12 @@ struct Command {
   Heartbeat heartbeat;
 };
 
+/// How much of its output a child had given after some time.
+struct Arrival {
+  size_t bytes = 0;
+  milliseconds after = 0ms;
+};
+
 struct ProcessResult {
   enum class End { Exited, NotStarted, TimedOut, TooLarge, Stopped };
 
@@ -35,6 +41,8 @@ struct ProcessResult {
   int status = -1;
   std::string out;
   std::string err;
+  /// Of `out`, in order.
+  std::vector<Arrival> arrivals;
 
   bool exited() const { return end == End::Exited; }
   bool timed_out() const { return end == End::TimedOut; }

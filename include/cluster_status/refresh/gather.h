@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "cluster_status/model/report.h"
@@ -18,6 +19,14 @@ inline constexpr const char* kWorkerWaitsFlag = "--worker-waits";
 /// The cluster at that index. Whatever this call itself reads goes on to the notifications and the
 /// history.
 Reading read_one(const ChosenClusters& clusters, size_t index, const ReadOptions& options);
+
+/// Makes the slow calls that are due for the first cluster, one after the other. Each lands in the
+/// cache as soon as it is done. The options have `in_background`.
+void read_in_background(const ChosenClusters& clusters, const ReadOptions& options);
+
+/// The loop of that. `read` makes one reading, and says whether it asked the cluster.
+void repeat_background_reads(ReadOptions options,
+                             const std::function<bool(const ReadOptions&)>& read);
 
 /// Reads them side by side. Once one has good data, the others get `grace` more, and are then left
 /// to finish on their own.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <string>
 #include <vector>
 
 #include "cluster_status/config/settings.h"
@@ -32,7 +31,7 @@ class Monitor {
   void start_pollers(bool force);
 
   ClusterChoice choice_;
-  std::string config_stamp_;
+
   std::shared_ptr<const ChosenClusters> clusters_;
   std::vector<std::unique_ptr<Poller>> pollers_;
   /// Those of an earlier config, which may still be in a refresh.

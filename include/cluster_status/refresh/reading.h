@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,8 +30,13 @@ struct Cluster {
 struct ReadOptions {
   /// Ask for everything now, whatever the cache or a back-off says.
   bool force = false;
-  /// Wait for another run's refresh, and never settle for the last result.
+  /// Wait for another run's refresh, and never settle for the last result. Where the nodes or the
+  /// user's jobs are known to be slow, wait as long as they need.
   bool wait = false;
+  /// With `wait`: do so for every slow topic.
+  bool wait_for_all = false;
+  /// Nobody waits for this run. It makes one of the calls that are too slow for the others.
+  bool in_background = false;
   /// Never ask the cluster.
   bool cached_only = false;
   /// The caller comes back at `Reading::next_at`, so it needs no slack.
@@ -45,13 +51,23 @@ struct ReadOptions {
 struct Reading {
   Report report;
   scheduler::Capture capture;
-  /// What this call itself read from the cluster.
+  /// Whether this call itself asked the cluster, and what it read.
+  bool has_asked = false;
   std::vector<scheduler::Section> fresh;
+  /// The sections that the site should have, and that failed when they were last asked for.
+  std::vector<scheduler::Section> failed;
+  /// Where `Topic::JobLog` is fresh, how far back from its reading it goes.
+  std::optional<seconds> log_reach;
   /// What has happened since the refresh before.
   std::vector<Event> events;
   /// When it is worth calling again.
   sys_milliseconds next_at;
 };
+
+// The hidden flags with which this program starts itself to read what is slow.
+inline constexpr const char* kBackgroundFlag = "--background";
+inline constexpr const char* kWithAllJobsFlag = "--background-all-jobs";
+inline constexpr const char* kWithJobLogFlag = "--background-job-log";
 
 /// The pause before another try, where no setting says how long.
 inline constexpr seconds kDefaultPause = 15s;
@@ -62,7 +78,7 @@ Reading read_cluster(const Cluster& cluster, const ReadOptions& options);
 /// Whether `read_cluster` would do more than read the cache.
 bool is_due(const Cluster& cluster, const ReadOptions& options);
 
-/// Changes whenever any run finishes a refresh.
+/// Changes whenever any run stores something.
 std::string cache_stamp(const Cluster& cluster);
 
 /// One more query, outside the cache and its pacing.

@@ -8,19 +8,18 @@
 #include <optional>
 #include <string>
 
+#include "cluster_status/config/config.h"
 #include "cluster_status/config/settings.h"
 #include "cluster_status/history/store.h"
-#include "cluster_status/model/snapshot.h"
+#include "cluster_status/model/report.h"
 #include "cluster_status/refresh/reading.h"
+#include "cluster_status/scheduler/query.h"
+#include "cluster_status/ssh/link.h"
 #include "cluster_status/text/time.h"
 
 namespace cs::refresh {
 
 history::ClusterName history_name(const Settings& settings);
-
-/// Stores what the reading saw, and skips what is there already. Returns how many job events are
-/// new.
-int64_t record_reading(const Cluster& cluster, const Reading& reading, milliseconds patience);
 
 /// The file, or for the demo a made-up history. Nothing when nothing was ever recorded.
 std::optional<history::Store> open_history(const Cluster& cluster);
@@ -33,10 +32,36 @@ struct ImportProgress {
   std::optional<std::string> trouble;
 };
 
-/// Stores everyone's jobs since then, from the accounting. `on_progress` is called after each
-/// stretch of time.
-ImportProgress import_jobs(const Cluster& cluster, const Snapshot& snapshot, sys_seconds since,
-                           history::Store& store,
-                           const std::function<void(const ImportProgress&)>& on_progress);
+/// It is called after each stretch of time.
+using ProgressListener = std::function<void(const ImportProgress&)>;
+
+/// Writes one cluster's history.
+class Recorder {
+ public:
+  using Asker = std::function<ssh::Exchange(const scheduler::Query&)>;
+
+  /// Opens HISTORY_DB, where it waits up to `patience` for other writers.
+  Recorder(const Config& config, const Cluster& cluster, milliseconds patience);
+  Recorder(const Config& config, const Cluster& cluster, history::Store store, Asker ask);
+
+  /// Stores what the reading saw, and skips what is there already. Returns how many job events are
+  /// new.
+  int64_t record(const Reading& reading);
+  /// Stores everyone's jobs since then, from the accounting.
+  ImportProgress import_since(sys_seconds since, const Report& report,
+                              const ProgressListener& on_progress);
+  /// Imports what lies between the end of the recorded log and the start of the reading's, if
+  /// anything does. Call it before `record`.
+  ImportProgress catch_up(const Reading& reading, const ProgressListener& on_progress);
+
+ private:
+  void tidy(const Report& report);
+
+  const Config& config_;
+  const Cluster& cluster_;
+  history::ClusterName name_;
+  history::Store store_;
+  Asker ask_;
+};
 
 }  // namespace cs::refresh

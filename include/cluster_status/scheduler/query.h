@@ -5,11 +5,13 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "cluster_status/os/files.h"
+#include "cluster_status/os/process.h"
 #include "cluster_status/scheduler/section.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/time.h"
@@ -39,6 +41,8 @@ struct Query {
   std::vector<ExtraCommand> extras;
   /// For all the commands together.
   seconds budget = 15s;
+  /// Time on top of that, which only the nodes may use.
+  seconds extra_for_nodes = 0s;
 
   /// The text of `Topic::Identity` from an earlier reply.
   std::string identity;
@@ -60,6 +64,8 @@ struct Answer {
   int status = 0;
   /// On the login node.
   milliseconds took = 0ms;
+  /// That, or the time for which its output was on the way to us if that is longer.
+  milliseconds lasted = 0ms;
 
   bool timed_out() const;
   bool was_not_found() const;
@@ -70,17 +76,20 @@ struct Answer {
 struct Reply {
   /// The script ran, so signing in had worked.
   bool begun = false;
-  /// The script's last line came. Without it, no answer is to be trusted.
+  /// How long that took: the sign-in, if there was one, and the start of the user's shell.
+  milliseconds startup = 0ms;
+  /// The script's last line came.
   bool complete = false;
-  /// By the name of the section or of the extra command.
+  /// Those that arrived whole, by the name of the section or of the extra command.
   std::map<std::string, Answer, std::less<>> answers;
   SectionNotes notes;
 
-  /// Null when the command did not run.
+  /// Null when the command did not run, or its answer was cut short.
   const Answer* find(std::string_view name) const { return find_value(answers, name); }
 };
 
 /// `marker` is the one that the script was made with.
-Reply read_reply(const os::SharedText& out, std::string_view err, std::string_view marker);
+Reply read_reply(const os::SharedText& out, std::string_view err, std::string_view marker,
+                 std::span<const os::Arrival> arrivals = {});
 
 }  // namespace cs::scheduler

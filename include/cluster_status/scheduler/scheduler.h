@@ -34,11 +34,12 @@ class Scheduler {
   virtual std::string_view cluster_variable() const = 0;
   /// All of its sections. A topic may have several or none, but `Nodes` and `OwnJobs` are needed.
   virtual std::span<const Section> sections() const = 0;
-  /// Adds the code that answers the query's sections, with the functions of frame.sh. It may answer
-  /// others too, where it sees that they have changed.
+  /// Adds the code that answers the query's sections, with the functions of frame.sh. The nodes
+  /// come first, and wait for no other section. It may answer others too, where it sees that they
+  /// have changed.
   virtual void add_commands(const Query& query, Script& script) const = 0;
-  /// Why a complete reply is of no use, if it lacks the nodes or the user's jobs that were asked
-  /// for. Any other section may fail alone.
+  /// Why a reply is of no use, if the nodes were asked for and failed. Any other section may fail
+  /// alone.
   virtual Failure check_reply(const Query& query, const Reply& reply) const = 0;
   /// Puts a section's answer into the capture, or returns false if the command failed. It is called
   /// in the order of `sections`.

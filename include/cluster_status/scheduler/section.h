@@ -7,7 +7,7 @@ namespace cs::scheduler {
 /// What a section tells. The refresh knows topics, and never a scheduler's own sections. It reads
 /// all the sections of a topic at that topic's pace.
 enum class Topic {
-  // These three are read together, every REFRESH_INTERVAL.
+  // These three are read together, every REFRESH_INTERVAL, unless the jobs are slow to come.
   Clock,
   Nodes,
   OwnJobs,

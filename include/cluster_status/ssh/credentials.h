@@ -3,6 +3,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "cluster_status/config/settings.h"
 
@@ -15,7 +16,8 @@ std::string ssh_config_stamp();
 /// host's key.
 enum class KnownHosts { Ignore, Include };
 
-/// Changes with our config, ssh's config and the keys.
-std::string credentials_digest(const Settings& settings, KnownHosts known_hosts);
+/// A digest for each thing that a sign-in depends on: our config, ssh's config, each key's file and
+/// each key in an agent. They go by content, so a file that is only touched has the same one.
+std::vector<std::string> list_credentials(const Settings& settings, KnownHosts known_hosts);
 
 }  // namespace cs::ssh

@@ -5,13 +5,16 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cluster_status/config/settings.h"
 #include "cluster_status/model/failure.h"
 #include "cluster_status/os/process.h"
+#include "cluster_status/os/system.h"
 #include "cluster_status/scheduler/query.h"
 #include "cluster_status/scheduler/scheduler.h"
+#include "cluster_status/ssh/faults.h"
 #include "cluster_status/text/time.h"
 
 namespace cs::ssh {
@@ -19,6 +22,8 @@ namespace cs::ssh {
 /// The control sockets that may be alive. Remembering them spares asking ssh at each run.
 struct Route {
   std::string own_socket;
+  /// The one that `login` opens. It may have cost a second factor, so only ssh itself ends it.
+  std::string login_socket;
   /// The one that the user's own ssh config names.
   std::string user_socket;
   /// They hold while ssh's configuration has this stamp.
@@ -34,12 +39,18 @@ struct ExchangeOptions {
 };
 
 struct Exchange {
-  /// Set unless the reply is complete.
-  Failure failure;
+  /// Its failure is set unless the reply is complete.
+  Fault fault;
   scheduler::Reply reply;
   /// It tried to sign in.
   bool dialled = false;
+  /// We gave up waiting.
+  bool timed_out = false;
 };
+
+/// What a run of ssh came to. `marker` is the one that its script was made with.
+Exchange read_exchange(os::ProcessResult result, std::string_view marker,
+                       const FaultContext& context);
 
 class Link {
  public:
@@ -67,12 +78,15 @@ class Link {
                           const std::vector<std::string>& remote_command) const;
   os::Command attach_command(std::vector<std::string> options,
                              const std::vector<std::string>& remote_command) const;
-  void close_own_connection() const;
+  void drop_own_connection_if_stuck() const;
 
   const Settings& settings_;
   std::string folder_;
   Route& route_;
 };
+
+/// Where ssh would go for this host. It is the same for an alias, the name behind it, and any user.
+std::string address_of(std::string_view host, const os::Environment& environment);
 
 /// Why SSH_HOST cannot be handed to ssh, if it cannot.
 Failure check_host(const Settings& settings);

@@ -95,6 +95,8 @@ std::string_view trim(std::string_view text);
 std::string_view base_name(std::string_view path);
 std::string to_lower(std::string_view text);
 std::string to_upper(std::string_view text);
+/// With its first letter in lower case.
+std::string in_mid_sentence(std::string_view text);
 std::string repeat(std::string_view text, int64_t times);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);

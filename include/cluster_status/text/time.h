@@ -65,6 +65,9 @@ sys_seconds require_moment(std::string_view name, std::string_view text, sys_sec
 /// "2026-01-05T08:00:00Z".
 std::string format_iso(sys_seconds time);
 
+/// The C library reads the zone once. A program that keeps running calls this to follow a change.
+void reload_time_zone();
+
 /// As strftime does, in this machine's zone.
 std::string format_local(sys_seconds time, const char* pattern);
 

@@ -42,8 +42,6 @@ struct MenuLine {
 struct Menu {
   MenuCell title;
   std::vector<MenuLine> lines;
-  /// Some cluster could not be read.
-  bool shows_failure = false;
 };
 
 struct MenuStyle {

@@ -7,11 +7,11 @@
 #   hello                  The script has begun.
 #   begin NAME             A command's output follows.
 #   end STATUS TIME        That command is over. TIME is in hundredths of a second.
-#   said                   What it wrote on standard error follows, if it ran in the background.
 #   note NAME TEXT         The next query is to hand TEXT back.
 #   done                   The reply is whole.
 #
-# On standard error, the marker and NAME come before what that command wrote there.
+# What a command writes on standard error follows the line "said NAME". That goes to standard error
+# too, except from the background, whose complaints follow its answers.
 
 mark() {
   printf '\n%s %s\n' "$MARKER" "$*"
@@ -27,6 +27,16 @@ read_ticks() {
   fi
 }
 
+start_budget() {
+  read_ticks
+  deadline=$((ticks + BUDGET * 100))
+}
+
+# extend_budget SECONDS
+extend_budget() {
+  deadline=$((deadline + $1 * 100))
+}
+
 open_reply() {
   export LC_ALL=C
   TIMEOUT=
@@ -34,8 +44,7 @@ open_reply() {
     TIMEOUT='timeout -k 1'
   fi
   background=
-  read_ticks
-  deadline=$((ticks + BUDGET * 100))
+  start_budget
   mark hello
 }
 
@@ -61,7 +70,7 @@ start_timer() {
 # begin_answer NAME SECONDS
 begin_answer() {
   start_timer "$2"
-  mark "$1" >&2
+  mark said "$1" >&2
   mark begin "$1"
 }
 
@@ -85,12 +94,12 @@ ask() {
 }
 
 # Like `ask`, but it also leaves the output in $KEPT. It prints nothing until the background is
-# done, and sets $BACKGROUND_FAILED if that failed.
+# done, and leaves the status of that in $BACKGROUND_STATUS.
 # shellcheck disable=SC2034,SC2086 # The caller reads the variables, and $TIMEOUT is several words.
 ask_and_keep() {
   name=$1
   start_timer "$2"
-  mark "$name" >&2
+  mark said "$name" >&2
   shift 2
   KEPT=
   status=124
@@ -100,9 +109,9 @@ ask_and_keep() {
   fi
   read_ticks
 
-  BACKGROUND_FAILED=
   if [ -n "$background" ]; then
-    wait "$background" || BACKGROUND_FAILED=1
+    wait "$background"
+    BACKGROUND_STATUS=$?
     background=
   fi
   mark begin "$name"
@@ -113,24 +122,11 @@ ask_and_keep() {
 
 # in_background FUNCTION: it has standard output to itself until the next `ask_and_keep` has waited.
 in_background() {
-  "$@" &
-  background=$!
-}
-
-# ask_beside NAME COMMAND...: `ask` for the background. Standard error is shared with the
-# foreground, so the command's complaints go to standard output, after its answer.
-# shellcheck disable=SC2086 # $TIMEOUT is several words.
-ask_beside() {
-  start_timer "$BUDGET"
-  [ "$LEFT" -gt 0 ] || LEFT=1
-  mark begin "$1"
-  shift
   {
-    said=$(exec ${TIMEOUT:+$TIMEOUT $LEFT} "$@" 2>&1 >&3)
+    said=$("$@" 2>&1 >&3)
     status=$?
-  } 3>&1
-  end_answer "$status"
-  mark said
-  printf '%s\n' "$said"
-  return "$status"
+    printf '\n%s\n' "$said"
+    exit "$status"
+  } 3>&1 &
+  background=$!
 }

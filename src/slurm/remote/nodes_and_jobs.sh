@@ -1,27 +1,19 @@
 # shellcheck shell=sh
-# The clock, the nodes and the user's jobs. Where either of the last two fails, the reply ends.
+# The clock, the nodes and the user's jobs. Where the nodes fail, the reply ends.
 #
-# It is given JOB_FORMAT for squeue's -O, OLD_JOB_FORMAT for its -o, and KNOWN_RESERVED, the note
-# that came with the reservations that we have.
+# It is given JOB_FORMAT for squeue's -O and OLD_JOB_FORMAT for its -o, JOBS_BUDGET, NODES_EXTRA,
+# the seconds that the nodes have on top of the budget, and KNOWN_RESERVED, the note that came with
+# the reservations that we have.
 
-tell_clock() {
+# Leaves the output in $NODES. It returns 1 if they fail, and 2 if other nodes are reserved than we
+# knew.
+tell_clock_and_nodes() {
   mark begin now
   date '+%s %z'
   mark end 0 0
-}
 
-# with_own_jobs WORD...: runs the words, followed by the command that lists the user's jobs.
-with_own_jobs() {
-  if is_before_20_11; then
-    "$@" squeue -h -a --local -u "$ME" -t all -o "$OLD_JOB_FORMAT"
-  else
-    "$@" squeue -h -a --local -u "$ME" -t all -O "$JOB_FORMAT"
-  fi
-}
-
-# Leaves the output in $NODES, and a checksum of the reserved nodes' names in $reserved.
-ask_nodes() {
-  ask_and_keep scontrol "$BUDGET" scontrol -d -o show node || close_reply
+  extend_budget "$NODES_EXTRA"
+  ask_and_keep scontrol $((BUDGET + NODES_EXTRA)) scontrol -d -o show node || return 1
   NODES=$KEPT
   reserved=none
   case $NODES in
@@ -30,26 +22,38 @@ ask_nodes() {
       ;;
   esac
   mark note reservations "$reserved"
+  [ "$reserved" = "$KNOWN_RESERVED" ] || return 2
 }
 
-tell_clock_and_jobs() {
-  tell_clock
-  with_own_jobs ask_beside myjobs
+# after_nodes STATUS
+after_nodes() {
+  nodes_status=$1
+  [ "$nodes_status" != 1 ] || close_reply
+  [ "$NODES_EXTRA" = 0 ] || start_budget
 }
 
-ask_nodes_beside_jobs() {
-  in_background tell_clock_and_jobs
-  ask_nodes
-  [ -z "$BACKGROUND_FAILED" ] || close_reply
-}
-
-# This is slower, but leaves the jobs in $JOBS.
+# Leaves them in $JOBS.
 # shellcheck disable=SC2034 # job_probe.sh reads them.
-ask_nodes_then_jobs() {
-  tell_clock
-  ask_nodes
-  with_own_jobs ask_and_keep myjobs "$BUDGET" || close_reply
+ask_own_jobs() {
+  if is_before_20_11; then
+    set -- -o "$OLD_JOB_FORMAT"
+  else
+    set -- -O "$JOB_FORMAT"
+  fi
+  ask_and_keep myjobs "$JOBS_BUDGET" squeue -h -a --local -u "$ME" -t all "$@"
   JOBS=$KEPT
+}
+
+ask_nodes() {
+  tell_clock_and_nodes
+  after_nodes $?
+}
+
+# This is faster than one after the other, but leaves no $NODES.
+ask_nodes_beside_jobs() {
+  in_background tell_clock_and_nodes
+  ask_own_jobs
+  after_nodes "$BACKGROUND_STATUS"
 }
 
 ask_reservations() {
@@ -57,5 +61,5 @@ ask_reservations() {
 }
 
 ask_reservations_if_changed() {
-  [ "$reserved" = "$KNOWN_RESERVED" ] || ask_reservations
+  [ "$nodes_status" = 0 ] || ask_reservations
 }

@@ -152,7 +152,11 @@ export function Cluster({ cluster, say, compact, act }) {
           <Shown key={partition.name} partition={partition} cluster={cluster} say={say} />
         ))}
         {counted && !cluster.partitions.length && <Note text={say('No partition to show')} />}
-        {counted && cluster.my_jobs && <Jobs cluster={cluster} since={stale ? 0 : age} say={say} compact={compact} />}
+        {counted && cluster.my_jobs && (
+          <div className={cluster.my_jobs_stale && !stale ? 'stale' : ''}>
+            <Jobs cluster={cluster} since={stale ? 0 : age} say={say} compact={compact} />
+          </div>
+        )}
       </div>
       <div className="row foot">
         <span className={`grow note ${stale ? 'warn' : 'faint'}`}>
