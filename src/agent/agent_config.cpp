@@ -138,7 +138,7 @@ AgentConfig load_agent_config(const std::string& path) {
   if (path.empty() && !os::exists(file)) return {};
   const auto text = os::read_file(file, os::kMebibyte);
   if (!text) {
-    throw UsageError(fmt::format("cannot read {}: {}", file, os::last_error().message()));
+    throw UsageError(fmt::format("cannot read {}: {}", file, os::why_unread(os::kMebibyte)));
   }
   return read_agent_config(*text, file);
 }

@@ -109,16 +109,15 @@ class SectionJudge {
   }
 
   void warn_if_behind(const Section& section, const Currency& currency) {
-    if (!currency.failed && !currency.is_old) return;
-    std::string text = fmt::format("{} could not be read in time", section.subject);
+    const std::string time = currency.read_at ? format_local(*currency.read_at, "%b %d %H:%M") : "";
     if (currency.failed) {
-      text = fmt::format("{} could not be read ({})", section.subject,
-                         data_.state.attempt_at(section)->error);
+      const std::string& cause = data_.state.attempt_at(section)->error;
+      const std::string shown = time.empty() ? "" : "; showing what was read at " + time;
+      report_.warn(fmt::format("{} could not be read ({}){}", section.subject, cause, shown));
+    } else if (currency.is_old) {
+      report_.warn(fmt::format("Slow to answer, so shown as read at {}: {}", time,
+                               in_mid_sentence(section.subject)));
     }
-    if (currency.read_at) {
-      text += "; showing what was read at " + format_local(*currency.read_at, "%b %d %H:%M");
-    }
-    report_.warn(text);
   }
 
   void warn_of_slow_pace() {

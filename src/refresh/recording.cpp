@@ -42,7 +42,8 @@ seconds error_of_own_clock(const Cluster& cluster, const Snapshot& snapshot) {
 
 history::AddressOf ssh_addresses(const Settings& settings) {
   return [environment = settings.exported](std::string_view host) {
-    const bool is_for_ssh = host != "local" && !host.starts_with("mock ");
+    // The host may come from a shared file. A mock's has a space, and so is never taken for one.
+    const bool is_for_ssh = host != "local" && !ssh::check_host({.ssh_host = std::string(host)});
     return is_for_ssh ? ssh::address_of(host, environment) : std::string(host);
   };
 }

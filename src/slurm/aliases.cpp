@@ -1,5 +1,6 @@
 #include "aliases.h"
 
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -74,11 +75,12 @@ std::string Aliases::replace_in(NameKind kind, std::string_view value) {
     const std::string_view negation = consume_prefix(rest, "-") ? "-" : "";
     // An id in brackets may follow the name.
     const std::string_view name = take_until(rest, '(');
-    item = fmt::format("{}{}", negation, alias_of(kind, name));
+    std::string alias = fmt::format("{}{}", negation, alias_of(kind, name));
     if (consume_suffix(rest, ")")) {
       const bool is_a_persons = kind == NameKind::User || kind == NameKind::Group;
-      item += fmt::format("({})", is_a_persons ? alias_of_id(rest) : std::string(rest));
+      alias += fmt::format("({})", is_a_persons ? alias_of_id(rest) : std::string(rest));
     }
+    item = std::move(alias);
   }
   return join(items, ",");
 }

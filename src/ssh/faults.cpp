@@ -1,6 +1,7 @@
 #include "cluster_status/ssh/faults.h"
 
 #include <algorithm>
+#include <chrono>
 #include <initializer_list>
 #include <optional>
 #include <string>
@@ -105,7 +106,7 @@ Failure stalled_failure(std::string_view host) {
 Failure slow_shell_failure(const FaultContext& context) {
   return {.kind = Failure::Kind::SlowShell,
           .message = fmt::format("Your shell on {} takes more than {} s to start", context.host,
-                                 whole_seconds(context.timeout).count()),
+                                 std::chrono::round<seconds>(context.timeout).count()),
           .remedy =
               "It is given more time in the background. To be faster, make your ~/.bashrc "
               "there return early in a shell that is not interactive."};

@@ -42,10 +42,9 @@ std::string choose_socket_path(const std::string& folder, char letter,
   return os::make_private_dir(spare) ? spare + name : "";
 }
 
-// The commands must give up before we do, and signing in takes a part of the time.
-seconds budget_within(milliseconds timeout, seconds wanted, bool dialling) {
-  const seconds overhead = dialling ? 4s : 2s;
-  return std::max(1s, std::min(wanted, whole_seconds(timeout) - overhead));
+// The commands should give up before we do.
+seconds budget_within(milliseconds timeout, seconds wanted) {
+  return std::max(1s, std::min(wanted, whole_seconds(timeout) - 2s));
 }
 
 }  // namespace
@@ -144,7 +143,7 @@ Exchange Link::exchange(const scheduler::Scheduler& scheduler, scheduler::Query 
   }
   command.timeout = deadline - os::steady_now();
   command.heartbeat = options.heartbeat;
-  query.budget = budget_within(command.timeout, query.budget, dialling);
+  query.budget = budget_within(command.timeout, query.budget);
   const std::string marker = fmt::format("@@{:x}", os::random_number() >> 1);
   command.input = scheduler::script_for(scheduler, query, marker);
 

@@ -14,7 +14,13 @@ it('refuses an input past its limit, and names the limit', async () => {
     [['doctor'], { CLUSTER_WIDGET_CONF: '/dev/zero' }, /1 MB/],
     [['heatmap'], { CLUSTER_STATUS_HEATMAP_NODES: 'n[1-99999]:999' }, /100000 GPUs/],
     [['heatmap'], { CLUSTER_STATUS_HEATMAP_NODES: 'n[1-99999],'.repeat(5000) }, /100000 nodes/],
-    [['heatmap'], { MOCK_DIR: folder({ scontrol: node('n1', 'Gres=gpu:2000000000') }) }, /100000 GPUs/],
+    [
+      ['heatmap'],
+      {
+        MOCK_DIR: folder({ scontrol: Array.from({ length: 200 }, (_, i) => node(`n${i}`, 'Gres=gpu:1000')).join('') }),
+      },
+      /100000 GPUs/,
+    ],
   ]) {
     const result = await me.run(args, env);
     assert.notEqual(result.status, 0);

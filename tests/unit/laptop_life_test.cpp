@@ -186,7 +186,7 @@ class LaptopLife {
       ++seen["queue unknown"];
     } else if (report.queue.is_old) {
       ++seen["queue old"];
-      REQUIRE(contains(all_warnings(report), "The queue"));
+      REQUIRE(contains(to_lower(all_warnings(report)), "the queue"));
     } else {
       const int64_t difference =
           std::abs(queue_length_at(nodes_at) - snapshot.partitions.at(0).pending);

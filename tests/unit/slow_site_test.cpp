@@ -73,7 +73,7 @@ TEST_CASE(
   const Report later = simulation.poll_for(2min).report;
   CHECK(later.own_jobs.is_old);
   CHECK(contains(all_warnings(later),
-                 "Your jobs could not be read in time; showing what was read at"));
+                 format_local(later.own_jobs.read_at.value_or(kNow), "%H:%M") + ": your jobs"));
   REQUIRE(later.summary.jobs.running.size() == 1);
   CHECK(later.summary.jobs.running[0]->elapsed == later.read_at.value_or(kNow) - kNow);
 
