@@ -193,7 +193,8 @@ case $("$binary" --version 2>/dev/null </dev/null) in cluster-status\ *) ;; *) d
 put 755 "$program" <"$binary"
 if present "$wrapper" && ! wrapper_is_ours; then back_up "$wrapper"; fi
 say "$wrapper_text" | put 755 "$wrapper"
-present "$config" || put 600 "$config" <"$here/config.example"
+# Without the empty SSH_HOST, a login node finds its own cluster.
+present "$config" || sed 's/^SSH_HOST=$/#SSH_HOST=/' "$here/config.example" | put 600 "$config"
 put 644 "$manual" <"$here/docs/cluster-status.1"
 if [ -d "$here/src/share" ]; then
   put 644 "$bash_completion" <"$here/src/share/cluster-status.bash"

@@ -6,18 +6,17 @@
 
 #include "cluster_status/model/failure.h"
 #include "cluster_status/model/report.h"
+#include "cluster_status/model/request.h"
 #include "cluster_status/os/clock.h"
 #include "cluster_status/os/system.h"
 #include "cluster_status/os/terminal.h"
 #include "cluster_status/refresh/monitor.h"
-#include "cluster_status/text/collections.h"
 #include "cluster_status/text/errors.h"
-#include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
-#include "cluster_status/views/menu.h"
+#include "cluster_status/views/keys.h"
 #include "cluster_status/views/menu_stream.h"
 #include "cluster_status/views/swiftbar.h"
-#include "cluster_status/views/terminal.h"
+#include "cluster_status/views/watch_view.h"
 
 namespace cs::commands {
 namespace {
@@ -35,7 +34,7 @@ void wait_briefly_for_data(refresh::Monitor& monitor) {
 
 }  // namespace
 
-void follow_menu(const refresh::ClusterChoice& choice) {
+void follow_menu(const refresh::ClusterChoice& choice, views::Lens lens) {
   constexpr milliseconds kTick = 500ms;
   refresh::Monitor monitor(choice);
   wait_briefly_for_data(monitor);
@@ -44,9 +43,10 @@ void follow_menu(const refresh::ClusterChoice& choice) {
   while (!os::stop_requested() && !os::output_is_closed()) {
     const Overview overview = monitor.overview();
     const bool in_seconds = monitor.settings().menu_seconds;
-    const views::Menu menu = views::build_menu(
-        overview,
-        {.clock = in_seconds ? MenuClock::Seconds : MenuClock::Minutes, .now = os::now()});
+    const views::Menu menu =
+        views::build_menu(overview, {.lens = lens,
+                                     .clock = in_seconds ? MenuClock::Seconds : MenuClock::Minutes,
+                                     .now = os::now()});
     const auto frame = in_seconds ? stream.next_whole_frame(menu)
                                   : stream.next_frame(menu, overview.language,
                                                       os::steady_now().time_since_epoch());
@@ -55,29 +55,42 @@ void follow_menu(const refresh::ClusterChoice& choice) {
   }
 }
 
-void watch_menu(const refresh::ClusterChoice& choice) {
+void watch_menu(const refresh::ClusterChoice& choice, views::Lens lens) {
+  using Request = views::WatchView::Request;
+  // Long enough for the rest of a key's sequence to come over a slow link.
+  constexpr milliseconds kEscapeWait = 100ms;
   if (!os::output_is_terminal()) {
-    throw UsageError("--watch needs a terminal");
+    throw UsageError("--watch needs a terminal; --plain prints the same once");
   }
   refresh::Monitor monitor(choice);
-  const os::FullScreen screen;
-  views::ScrollView view;
+  wait_briefly_for_data(monitor);
+
+  const os::FullScreen terminal;
+  views::WatchView view(lens, os::wants_colour());
+  views::KeyReader keys;
+  views::WatchView::Screen screen;
+  sys_seconds shown_at;
   std::string shown;
-  while (!os::stop_requested()) {
+  while (!os::stop_requested() && !os::output_is_closed()) {
     const os::TerminalSize size = os::terminal_size();
-    const views::Menu menu =
-        views::build_menu(monitor.overview(), {.clock = MenuClock::Seconds, .now = os::now()});
-    std::string frame = view.frame(views::terminal_text(menu, size.columns, os::wants_colour()),
-                                   size.columns, size.rows);
+    const views::WatchView::Screen latest{.columns = size.columns, .rows = size.rows};
+    if (latest != screen || os::now() != shown_at) {
+      screen = latest;
+      shown_at = os::now();
+      view.show(monitor.overview(), shown_at, screen);
+    }
+    std::string frame = view.frame();
     if (frame != shown && !os::print(frame)) return;
     shown = std::move(frame);
 
-    const std::string keys = screen.read_keys(250ms);
-    if (contains(keys, 'q')) return;
-    if (contains(keys, 'r')) {
-      monitor.force_refresh();
+    for (const views::Key& key :
+         keys.read(terminal.read_keys(keys.is_in_mid_sequence() ? kEscapeWait : 250ms))) {
+      const Request request = view.press(key);
+      if (request == Request::Quit) return;
+      if (request == Request::Refresh) {
+        monitor.force_refresh();
+      }
     }
-    view.handle_keys(keys);
   }
 }
 

@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
+#include <map>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
@@ -20,10 +24,14 @@
 #include "cluster_status/refresh/gather.h"
 #include "cluster_status/refresh/reading.h"
 #include "cluster_status/refresh/vpn_control.h"
+#include "cluster_status/text/collections.h"
 #include "cluster_status/text/errors.h"
 #include "cluster_status/text/json.h"
+#include "cluster_status/text/strings.h"
+#include "cluster_status/text/unicode.h"
 #include "cluster_status/views/document.h"
 #include "cluster_status/views/menu.h"
+#include "cluster_status/views/status_line.h"
 #include "cluster_status/views/swiftbar.h"
 #include "cluster_status/views/terminal.h"
 #include "command.h"
@@ -38,6 +46,8 @@ struct ModeFlags {
   bool swiftbar = false;
   bool plain = false;
   bool watch = false;
+  bool line = false;
+  std::optional<views::Lens> lens;
   bool stream = false;
   bool follow = false;
   bool connect = false;
@@ -74,11 +84,13 @@ ExitCode connect_vpn(const refresh::ClusterChoice& choice) {
 }
 
 // The modes that use this feed programs that break on anything but a document.
-Overview overview_whatever_happens(const refresh::ClusterChoice& choice) {
+Overview overview_whatever_happens(const ModeFlags& flags) {
   try {
     os::catch_signals();
-    return refresh::read_overview(refresh::choose_clusters_leniently(choice),
-                                  {.force = choice.refresh});
+    const refresh::ChosenClusters clusters = refresh::choose_clusters_leniently(flags.choice);
+    const refresh::ReadOptions options{.force = flags.choice.refresh};
+    return flags.line ? refresh::read_overview_at_once(clusters, options)
+                      : refresh::read_overview(clusters, options);
   } catch (const std::exception& error) {
     const Failure failure{
         .kind = Failure::Kind::Internal,
@@ -88,27 +100,30 @@ Overview overview_whatever_happens(const refresh::ClusterChoice& choice) {
   }
 }
 
+std::string text_for_people(const Overview& overview, views::Lens lens) {
+  const int64_t width = os::terminal_size().columns;
+  const views::Menu menu = views::build_menu(
+      overview, {.surface = views::MenuStyle::Surface::Text, .lens = lens, .width = width});
+  return views::terminal_text(menu, width, os::output_is_terminal() && os::wants_colour());
+}
+
 std::string document_for(const ModeFlags& flags) {
-  const Overview overview = overview_whatever_happens(flags.choice);
+  using Clock = views::MenuStyle::Clock;
+  const Overview overview = overview_whatever_happens(flags);
   const bool on_terminal = os::output_is_terminal();
-  if (flags.stream) {
-    return views::swiftbar_text(
-        views::build_menu(overview, {.clock = views::MenuStyle::Clock::Placeholder}),
-        os::own_path());
-  }
-  if (!flags.swiftbar && !flags.plain) {
+  const views::Lens lens = flags.lens.value_or(views::Lens::Types);
+  if (flags.line) return views::status_line(overview);
+  if (flags.plain || (flags.swiftbar && on_terminal)) return text_for_people(overview, lens);
+  if (!flags.swiftbar && !flags.stream) {
     return to_json_line(views::overview_json(overview), on_terminal ? 2 : -1);
   }
 
-  const views::Menu menu = views::build_menu(overview, {});
-  if (on_terminal) {
-    return views::terminal_text(menu, os::terminal_size().columns, os::wants_colour());
-  }
-  if (flags.plain) return views::terminal_text(menu, /*width=*/0, /*with_colour=*/false);
-  return views::swiftbar_text(menu, os::own_path());
+  const Clock clock = flags.stream ? Clock::Placeholder : Clock::AsRead;
+  return views::swiftbar_text(views::build_menu(overview, {.lens = lens, .clock = clock}),
+                              os::own_path());
 }
 
-ExitCode run_mode(const ModeFlags& flags) {
+ExitCode run_mode(ModeFlags flags) {
   if (flags.version) {
     return os::print("cluster-status " CLUSTER_STATUS_VERSION "\n") ? ExitCode::Success
                                                                     : ExitCode::No;
@@ -116,11 +131,22 @@ ExitCode run_mode(const ModeFlags& flags) {
   if (flags.follow && !flags.stream) {
     throw UsageError("--follow goes with --swiftbar-stream");
   }
-  const std::array modes{flags.swiftbar || flags.plain, flags.stream, flags.watch, flags.connect,
-                         flags.json};
+  const std::array modes{flags.swiftbar || flags.plain,
+                         flags.stream,
+                         flags.watch,
+                         flags.connect,
+                         flags.json,
+                         flags.line};
   if (std::ranges::count(modes, true) > 1) {
-    throw UsageError("choose one of --json, --swiftbar, --swiftbar-stream, --watch and --connect");
+    throw UsageError(
+        "choose one of --json, --swiftbar, --swiftbar-stream, --watch, --line and --connect");
   }
+  const bool is_bare = !contains(modes, true);
+  if (flags.lens && (flags.json || flags.line || flags.connect)) {
+    throw UsageError("--by goes with --plain, --watch or the menu");
+  }
+  // Nobody means JSON by it.
+  flags.plain = flags.plain || (is_bare && flags.lens);
 
   if (flags.background.in_background) {
     refresh::ReadOptions options = flags.background;
@@ -136,11 +162,15 @@ ExitCode run_mode(const ModeFlags& flags) {
   }
   if (flags.connect) return connect_vpn(flags.choice);
   if (flags.follow) {
-    follow_menu(flags.choice);
+    follow_menu(flags.choice, flags.lens.value_or(views::Lens::Types));
   } else if (flags.watch) {
-    watch_menu(flags.choice);
+    watch_menu(flags.choice, flags.lens.value_or(views::Lens::Types));
   } else {
     os::print(document_for(flags));
+  }
+  if (is_bare && !flags.plain && os::output_is_terminal() && os::errors_go_to_terminal()) {
+    os::print_error(
+        "That was JSON, for programs. To see the cluster, run: cluster-status --watch\n");
   }
   return ExitCode::Success;
 }
@@ -153,8 +183,23 @@ void add_modes(CLI::App& program, Outcome& outcome) {
   program.add_flag("--swiftbar", flags->swiftbar,
                    "One SwiftBar menu; on a terminal, the same drawn for you");
   program.add_flag("--plain", flags->plain, "The terminal view, even into a pipe");
-  program.add_flag("--watch", flags->watch,
-                   "The terminal view, redrawn in place; q quits, r refreshes");
+  program.add_flag("--watch", flags->watch, "The terminal view, live; ? shows the keys");
+  const std::map<std::string, views::Lens> lenses{{"type", views::Lens::Types},
+                                                  {"partition", views::Lens::Partitions},
+                                                  {"node", views::Lens::Nodes}};
+  const auto set_lens = [flags, lenses](const std::string& word) {
+    std::string_view name = word;
+    consume_suffix(name, "s");
+    const views::Lens* lens = find_value(lenses, to_lower(name));
+    if (lens == nullptr) {
+      throw UsageError(
+          fmt::format("--by takes type, partition or node, not \"{}\"", excerpt(word)));
+    }
+    flags->lens = *lens;
+  };
+  program.add_option_function<std::string>("--by", set_lens, "What those views list")
+      ->type_name("type|partition|node");
+  program.add_flag("--line", flags->line, "One short line for tmux or a prompt; it never waits");
   program.add_flag("--swiftbar-stream", flags->stream,
                    "One menu, with placeholders for the jobs' clocks");
   program.add_flag("--follow", flags->follow,

@@ -90,7 +90,7 @@ void write_output(const std::string& path, std::string_view text) {
 std::string ending_of_output(std::string_view path,
                              std::initializer_list<std::string_view> usable) {
   const std::string_view name = base_name(path);
-  const std::string ending = contains(name, '.') ? to_lower(after_last(name, '.')) : "";
+  std::string ending = contains(name, '.') ? to_lower(after_last(name, '.')) : "";
   if (contains(usable, ending)) return ending;
   if (contains(kEndingsOfFormats, ending)) {
     throw UsageError(fmt::format("cannot write a .{} file; the name may end in .{}", ending,

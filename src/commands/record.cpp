@@ -27,6 +27,7 @@
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/errors.h"
 #include "cluster_status/text/json.h"
+#include "cluster_status/text/numbers.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
 #include "cluster_status/text/unicode.h"
@@ -117,9 +118,9 @@ struct RecordPass {
 };
 
 void tell_progress(const refresh::ImportProgress& progress) {
-  os::print_error(fmt::format("Imported up to {}: {}%, {} new events\n",
+  os::print_error(fmt::format("Imported up to {}: {}%, {}\n",
                               format_local(progress.reached, "%F %H:%M"), progress.percent,
-                              progress.new_events));
+                              format_count(progress.new_events, "new event")));
 }
 
 bool lacks_jobs(const refresh::Reading& reading) {
@@ -232,11 +233,11 @@ ExitCode run_record(const RecordFlags& flags) {
       os::print(to_json_line(
           {{"ok", pass.is_whole}, {"new_events", pass.new_events}, {"history", path}}));
     } else if (pass.is_whole) {
-      os::print(
-          fmt::format("Recorded {} new job events in {}\n", pass.new_events, printable(path)));
+      os::print(fmt::format("Recorded {} in {}\n", format_count(pass.new_events, "new job event"),
+                            printable(path)));
     } else {
-      tell_error(
-          fmt::format("The record is not whole: {} new job events in {}", pass.new_events, path));
+      tell_error(fmt::format("The record is not whole: {} in {}",
+                             format_count(pass.new_events, "new job event"), path));
     }
     return pass.is_whole ? ExitCode::Success : ExitCode::ClusterUnreadable;
   }

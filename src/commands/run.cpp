@@ -54,17 +54,29 @@ void check_command_exists(const CLI::App& program, std::string_view word) {
       shown.push_back(command->get_name());
     }
   }
-  throw UsageError(fmt::format("there is no command \"{}\"; did you mean {}?", word,
-                               closest_match(word, shown)));
+  const std::string as_flag = fmt::format("--{}", word);
+  const std::string_view closest = program.get_option_no_throw(as_flag) != nullptr
+                                       ? std::string_view(as_flag)
+                                       : closest_match(word, shown);
+  const bool is_close = closest == as_flag || edit_distance(word.substr(0, 64), closest) <= 2 ||
+                        closest.starts_with(word);
+  const std::string advice =
+      is_close ? fmt::format("did you mean {}?", closest) : "see cluster-status --help";
+  throw UsageError(fmt::format("there is no command \"{}\"; {}", word, advice));
 }
 
 // A flag before the command is the command's: "--demo fit 4" is "fit --demo 4".
 void put_command_first(const CLI::App& program, std::vector<std::string>& words) {
   // After "--", CLI11 would hand the command's words to the program.
   std::erase(words, "--");
+  // "help fit" is "fit --help".
+  if (!words.empty() && words.front() == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
   auto word = words.begin();
   while (word != words.end() && word->starts_with('-')) {
-    const bool takes_value = *word == "--cluster" && word + 1 != words.end();
+    const bool takes_value = equals_any(*word, {"--cluster", "--by"}) && word + 1 != words.end();
     word += takes_value ? 2 : 1;
   }
   if (word == words.end()) return;

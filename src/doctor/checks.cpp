@@ -52,8 +52,12 @@ Check check_config_file(const refresh::ChosenClusters& clusters) {
             .detail = missing_file + "SSH_HOST is not set",
             .fix = "Put SSH_HOST=your-login-node in " + config.path};
   }
+  if (config.found) return {.name = "config", .detail = config.path};
+  const Settings& settings = clusters.first().settings;
+  const bool found_own_cluster = settings.local && !settings.origins.contains("LOCAL");
   return {.name = "config",
-          .detail = config.found ? config.path : "no file; settings come from the environment"};
+          .detail = found_own_cluster ? "no file; this machine's own cluster is used"
+                                      : "no file; settings come from the environment"};
 }
 
 std::vector<Check> check_config(const refresh::ChosenClusters& clusters) {

@@ -16,6 +16,8 @@
 #include "cluster_status/model/snapshot.h"
 #include "cluster_status/model/summary.h"
 #include "cluster_status/model/terms.h"
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/numbers.h"
 
 namespace cs::doctor {
 namespace {
@@ -85,10 +87,11 @@ Check describe_ssh(const Settings& settings, const Report& report) {
 
 Check describe_scheduler(const Report& report) {
   const Snapshot& snapshot = *report.snapshot;
-  return {
-      .name = std::string(report.terms.name),
-      .detail = fmt::format("{} nodes in {} partitions", snapshot.nodes.size(),
-                            std::ranges::count(snapshot.partitions, false, &Partition::hidden))};
+  return {.name = std::string(report.terms.name),
+          .detail = fmt::format(
+              "{} in {}", format_count(count_of(snapshot.nodes), "node"),
+              format_count(std::ranges::count(snapshot.partitions, false, &Partition::hidden),
+                           "partition"))};
 }
 
 Check check_gpu_counts(const Report& report) {

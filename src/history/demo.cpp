@@ -41,19 +41,12 @@ double busyness_at(sys_seconds time) {
 Observation made_up_counts(const Observation& real, sys_seconds time, DemoDice& dice) {
   constexpr int64_t kCardsOnANode = 8;
   Observation made{.time = time, .longest_gap = real.longest_gap, .partitions = real.partitions};
-  GpuCounts& whole = made.partitions.front().counts;
-  whole.gpu_used = 0;
-  whole.idle.available = 0;
-  whole.gpu_max_free_node = 0;
-  for (size_t i = 1; i < made.partitions.size(); ++i) {
-    GpuCounts& part = made.partitions[i].counts;
-    const int64_t usual = std::llround(busyness_at(time) * static_cast<double>(part.gpu_total));
-    part.gpu_used = std::clamp<int64_t>(usual + dice.below(3) - 1, 0, part.gpu_total);
-    part.idle.available = part.gpu_total - part.gpu_used;
-    part.gpu_max_free_node = std::min(part.idle.available, kCardsOnANode);
-    whole.gpu_used += part.gpu_used;
-    whole.idle.available += part.idle.available;
-    whole.gpu_max_free_node = std::max(whole.gpu_max_free_node, part.gpu_max_free_node);
+  for (PartitionCounts& partition : made.partitions) {
+    GpuCounts& counts = partition.counts;
+    const int64_t usual = std::llround(busyness_at(time) * static_cast<double>(counts.gpu_total));
+    counts.gpu_used = std::clamp<int64_t>(usual + dice.below(3) - 1, 0, counts.gpu_total);
+    counts.idle.available = counts.gpu_total - counts.gpu_used;
+    counts.gpu_max_free_node = std::min(counts.idle.available, kCardsOnANode);
   }
   return made;
 }
@@ -132,8 +125,8 @@ class DemoWorkload {
   }
 
   static std::string_view partition_for(int64_t gpus) {
-    if (gpus == 0) return "compute";
-    return gpus == 1 ? "gpu-v100" : "gpu";
+    if (gpus == 0) return "cpu";
+    return gpus == 1 ? "gpu" : "h100";
   }
 
   JobState choose_ending(int64_t failure_percent) {

@@ -119,12 +119,12 @@ std::string tree_text(const ProcessTree& tree, const Analysis& analysis) {
 
 TableRows summary_rows(const Analysis& analysis, const std::vector<LoggedJob>& jobs) {
   TableRows rows{
-      {"Events", fmt::format("{} in {} cases, {} variants", analysis.events, analysis.cases,
-                             analysis.variants)},
+      {"Events", fmt::format("{} in {}, {}", analysis.events, format_count(analysis.cases, "case"),
+                             format_count(analysis.variants, "variant"))},
       {"Time", fmt::format("{} to {}", minute_text(analysis.first), minute_text(analysis.last))},
       {"Fitness",
-       fmt::format("{:.3f} at noise {:g}; {} cases fit exactly", analysis.replay.fitness(),
-                   analysis.method.noise, analysis.replay.fitting_cases)},
+       fmt::format("{:.3f} at noise {:g}; an exact fit for {}", analysis.replay.fitness(),
+                   analysis.method.noise, format_count(analysis.replay.fitting_cases, "case"))},
   };
   if (jobs.empty()) return rows;
 
@@ -134,8 +134,9 @@ TableRows summary_rows(const Analysis& analysis, const std::vector<LoggedJob>& j
   };
   const std::string memory =
       figures.mean_memory ? format_memory(std::llround(*figures.mean_memory)) : "unknown";
-  rows.push_back({"Jobs", fmt::format("{} in {} accounts; {:.0f}% have dependencies", jobs.size(),
-                                      figures.accounts, 100 * figures.dependent_share)});
+  rows.push_back({"Jobs", fmt::format("{} in {}; {:.0f}% have dependencies", jobs.size(),
+                                      format_count(figures.accounts, "account"),
+                                      100 * figures.dependent_share)});
   rows.push_back({"Mean job", fmt::format("CPUs {}, memory {}, GPUs {}", tenths(figures.mean_cpus),
                                           memory, tenths(figures.mean_gpus))});
   return rows;
@@ -170,7 +171,7 @@ std::string analysis_text(const Analysis& analysis, const std::vector<LoggedJob>
     text += printable(note) + "\n";
   }
   text += fmt::format("\nProcess tree\n{}\n", printable(tree_text(analysis.tree, analysis)));
-  text += fmt::format("\nDirectly follows ({} edges)\n", analysis.edges.size());
+  text += fmt::format("\nDirectly follows ({})\n", format_count(count_of(analysis.edges), "edge"));
   text += format_table(edge_rows(analysis, kMostRowsInText));
   if (!jobs.empty()) {
     text += fmt::format("\nBatches ({})\n", analysis.batches.size());

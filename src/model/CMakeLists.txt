@@ -13,10 +13,12 @@ add_layer(model
     fit_hints.cpp
     fit_later.cpp
     fit_option.cpp
+    gpu_kinds.cpp
     gpu_model.cpp
     gpu_spelling.cpp
     identify_gpus.cpp
     job.cpp
+    job_groups.cpp
     job_rows.cpp
     job_shape.cpp
     limit_check.cpp

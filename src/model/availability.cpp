@@ -159,8 +159,8 @@ Room room_on(const Snapshot& snapshot, const Node& node, const Partition& partit
              sys_seconds from, sys_seconds until, const Reservation* reservation) {
   Room room;
   room.cpus = free_cpus_on(snapshot, node, partition);
-  room.full_memory = std::max<int64_t>(0, node.mem_total - node.mem_set_aside);
-  room.memory = std::max<int64_t>(0, room.full_memory - node.mem_allocated);
+  room.full_memory = node.mem_allocatable();
+  room.memory = node.mem_unallocated();
 
   if (apply_reservations(room, snapshot, node, from, until, reservation)) {
     room.block = BlockCause::Reserved;

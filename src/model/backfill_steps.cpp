@@ -28,7 +28,7 @@ std::vector<Ending> endings_in_order(const Way& way, const NodeList& nodes) {
   std::vector<Ending> endings;
   for (size_t i = 0; i < running.size(); ++i) {
     const std::optional<sys_seconds> end = running[i].end;
-    if (end && !can_evict(way, running[i])) {
+    if (end && !can_evict(Submitter::of(way), running[i])) {
       endings.push_back({.time = *end, .frees_a_usable_node = is_on_the_nodes[i]});
     }
   }

@@ -56,14 +56,6 @@ std::optional<Event::Kind> array_ending_event(const std::map<JobState, int64_t>&
   return std::nullopt;
 }
 
-// The last tenth of its time, and at most the last quarter of an hour. Very short jobs are left in
-// peace.
-bool is_near_limit(const Job& job) {
-  if (!job.elapsed || job.limit.value_or(0s) < 2min) return false;
-  const seconds margin = std::clamp<seconds>(*job.limit / 10, 1min, 15min);
-  return *job.limit - *job.elapsed <= margin;
-}
-
 // Returns how many cards have been idle for long. An unknown value, or a pause in measuring, breaks
 // a card's run.
 int64_t track_idle_cards(TrackedJob& tracked, const Job& job, const TrackingRules& rules) {

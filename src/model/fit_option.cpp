@@ -84,7 +84,9 @@ FitOption describe_option(const Way& way, const Placement& placement) {
       .nodes = placement.node_names(),
       .models = models_it_may_get(way, placement.usable),
       .mig = placement.mig,
-      .preemptible = can_be_preempted(way, placement.usable),
+      .preemptible = std::ranges::any_of(
+          placement.usable,
+          [&](const Node* node) { return can_be_preempted(Submitter::of(way), *node); }),
       .for_debugging = is_for_debugging(way.partition),
       .for_cpu_jobs = way.request.wants_gpus() && has_name_part(way.partition.name, "cpu"),
       .needs_other_account = !way.choice.is_first,

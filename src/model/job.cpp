@@ -70,6 +70,12 @@ std::optional<sys_seconds> start_estimate(const Job& job) {
   return job.start;
 }
 
+bool is_near_limit(const Job& job) {
+  if (!job.elapsed || job.limit.value_or(0s) < 2min) return false;
+  const seconds margin = std::clamp<seconds>(*job.limit / 10, 1min, 15min);
+  return *job.limit - *job.elapsed <= margin;
+}
+
 std::vector<std::string> task_ids(const Job& job) {
   constexpr size_t kMostTasks = 200'000;
   if (!job.is_task_range()) return {job.id};

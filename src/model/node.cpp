@@ -1,7 +1,5 @@
 #include "cluster_status/model/node.h"
 
-#include <algorithm>
-
 namespace cs {
 
 bool Node::has_mig_slices() const { return std::ranges::any_of(gpu_groups, &GpuGroup::mig); }

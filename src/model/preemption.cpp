@@ -2,11 +2,8 @@
 
 #include <algorithm>
 #include <set>
-#include <string_view>
 
 #include "cluster_status/model/policy.h"
-#include "cluster_status/model/rules.h"
-#include "cluster_status/model/snapshot.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
@@ -20,16 +17,16 @@ PreemptionMode mode_of_qos(const Snapshot& snapshot, const Qos* qos) {
   return qos == nullptr ? usual : qos->preemption.value_or(usual);
 }
 
-bool is_evicted_by_rule(const Way& way, const JobOrigin& origin, const Qos* qos) {
-  const Snapshot& snapshot = way.snapshot;
+bool is_evicted_by_rule(const Submitter& submitter, const JobOrigin& origin, const Qos* qos) {
+  const Snapshot& snapshot = submitter.snapshot;
   if (snapshot.site.preemption.rule == PreemptionRule::ListedQos) {
-    const Qos* own = find_by_name(snapshot.qos, way.choice.qos);
+    const Qos* own = find_by_name(snapshot.qos, submitter.qos);
     return own != nullptr && contains(own->preempts, origin.qos) &&
            mode_of_qos(snapshot, qos) == PreemptionMode::Evict;
   }
   if (origin.partitions.empty()) return false;
   const Partition& partition = snapshot.partitions[origin.partitions.front()];
-  return partition.tier < way.partition.tier && partition.preemption == PreemptionMode::Evict;
+  return partition.tier < submitter.partition.tier && partition.preemption == PreemptionMode::Evict;
 }
 
 Node without_jobs(Node node, const Queue& queue, const std::set<size_t>& jobs) {
@@ -57,7 +54,8 @@ std::vector<size_t> evictable_jobs_on(const Way& way, const NodeList& nodes) {
   std::set<size_t> seen;
   for (const Node* node : nodes) {
     for (const size_t job : node->running) {
-      if (can_evict(way, way.snapshot.queue.running[job]) && seen.insert(job).second) {
+      if (can_evict(Submitter::of(way), way.snapshot.queue.running[job]) &&
+          seen.insert(job).second) {
         jobs.push_back(job);
       }
     }
@@ -82,11 +80,11 @@ NodeList nodes_worth_comparing(const NodeList& nodes, const Placement& placement
 
 }  // namespace
 
-bool can_evict(const Way& way, const RunningJob& job) {
-  const Snapshot& snapshot = way.snapshot;
+bool can_evict(const Submitter& submitter, const RunningJob& job) {
+  const Snapshot& snapshot = submitter.snapshot;
   const PreemptionRules& rules = snapshot.site.preemption;
   const JobOrigin& origin = snapshot.queue.origins[job.origin];
-  if (rules.rule == PreemptionRule::None || origin.reservation != way.request.reservation) {
+  if (rules.rule == PreemptionRule::None || origin.reservation != submitter.reservation) {
     return false;
   }
 
@@ -94,26 +92,25 @@ bool can_evict(const Way& way, const RunningJob& job) {
   const seconds exempt_time =
       qos == nullptr ? rules.exempt_time : qos->exempt_time.value_or(rules.exempt_time);
   const bool is_exempt = exempt_time > 0s && snapshot.now - job.start < exempt_time;
-  return !is_exempt && is_evicted_by_rule(way, origin, qos);
+  return !is_exempt && is_evicted_by_rule(submitter, origin, qos);
 }
 
-bool can_be_preempted(const Way& way, const NodeList& nodes) {
-  const Snapshot& snapshot = way.snapshot;
+bool can_be_preempted(const Submitter& submitter, const Node& node) {
+  const Snapshot& snapshot = submitter.snapshot;
   const PreemptionRule rule = snapshot.site.preemption.rule;
   if (rule == PreemptionRule::ListedQos) {
-    const auto lists_it = [&](const Qos& qos) { return contains(qos.preempts, way.choice.qos); };
-    return mode_of_qos(snapshot, find_by_name(snapshot.qos, way.choice.qos)) !=
+    const auto lists_it = [&](const Qos& qos) { return contains(qos.preempts, submitter.qos); };
+    return mode_of_qos(snapshot, find_by_name(snapshot.qos, submitter.qos)) !=
                PreemptionMode::Never &&
            std::ranges::any_of(snapshot.qos, lists_it);
   }
-  if (rule == PreemptionRule::None || way.partition.preemption == PreemptionMode::Never) {
+  if (rule == PreemptionRule::None || submitter.partition.preemption == PreemptionMode::Never) {
     return false;
   }
   const auto is_higher = [&](size_t index) {
-    return snapshot.partitions[index].tier > way.partition.tier;
+    return snapshot.partitions[index].tier > submitter.partition.tier;
   };
-  return std::ranges::any_of(
-      nodes, [&](const Node* node) { return std::ranges::any_of(node->partitions, is_higher); });
+  return std::ranges::any_of(node.partitions, is_higher);
 }
 
 std::vector<Node> nodes_after_evictions(const Way& way, const NodeList& nodes) {

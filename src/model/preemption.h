@@ -2,20 +2,38 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cluster_status/model/node.h"
 #include "cluster_status/model/queue.h"
+#include "cluster_status/model/rules.h"
+#include "cluster_status/model/snapshot.h"
 #include "placement.h"
 #include "way.h"
 
 namespace cs {
 
-/// Whether a job submitted this way could push the running one off its nodes, and have its cards.
-bool can_evict(const Way& way, const RunningJob& job);
+/// Where a job is submitted, as far as preemption goes.
+struct Submitter {
+  const Snapshot& snapshot;
+  const Partition& partition;
+  std::string_view qos;
+  std::string_view reservation;
 
-/// Whether some job could preempt one that was submitted this way and runs on one of the nodes.
-bool can_be_preempted(const Way& way, const NodeList& nodes);
+  static Submitter of(const Way& way) {
+    return {.snapshot = way.snapshot,
+            .partition = way.partition,
+            .qos = way.choice.qos,
+            .reservation = way.request.reservation};
+  }
+};
+
+/// Whether its job could push the running one off its nodes, and have its cards.
+bool can_evict(const Submitter& submitter, const RunningJob& job);
+
+/// Whether some job could preempt one of its jobs that runs on the node.
+bool can_be_preempted(const Submitter& submitter, const Node& node);
 
 /// Copies of the nodes without the jobs that it could evict. Empty where there is no such job.
 std::vector<Node> nodes_after_evictions(const Way& way, const NodeList& nodes);

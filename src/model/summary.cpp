@@ -1,6 +1,5 @@
 #include "cluster_status/model/summary.h"
 
-#include <algorithm>
 #include <string_view>
 #include <utility>
 
@@ -9,6 +8,7 @@
 #include "cluster_status/model/resources.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
+#include "gpu_kinds.h"
 #include "priority.h"
 #include "queue_position.h"
 
@@ -108,6 +108,8 @@ void add_node_in_service(PartitionSummary& summary, const Snapshot& snapshot, co
   summary.cpu_total += node.cpu_total;
   summary.mem_used += node.mem_used();
   summary.mem_total += node.mem_total;
+  summary.mem_allocatable += node.mem_allocatable();
+  summary.mem_unallocated += node.mem_unallocated();
 }
 
 // More cards, or else the cause that applies latest.
@@ -116,14 +118,18 @@ bool is_more_welcoming(const Availability& a, const Availability& b) {
   return a.blocked < b.blocked;
 }
 
-// The user's label, else the names that were measured, else the scheduler's types.
-std::string model_of(const PartitionSummary& summary, std::string_view labels) {
+std::string given_model_of(const PartitionSummary& summary, std::string_view labels) {
   for (const std::string& entry : split_list(labels, ';')) {
     std::string_view label = entry;
     const std::string_view partition = trim(take_until(label, '='));
     if (partition == summary.name && !trim(label).empty()) return std::string(trim(label));
   }
+  return "";
+}
 
+// The user's label, else the names that were measured, else the scheduler's types.
+std::string model_of(const PartitionSummary& summary) {
+  if (!summary.given_model.empty()) return summary.given_model;
   std::vector<std::string> measured;
   std::vector<std::string> types;
   for (const NodeSummary& entry : summary.nodes) {
@@ -166,6 +172,7 @@ class Summarizer {
 
   Summary run() {
     choose_partitions();
+    summary_.nodes.reserve(snapshot_.nodes.size());
     for (const Node& node : snapshot_.nodes) {
       count_node(node);
     }
@@ -176,6 +183,8 @@ class Summarizer {
         finish_partition(entry);
       }
     }
+    summary_.kinds = count_gpu_kinds(snapshot_, summary_);
+    add_outlook_by_type(snapshot_, summary_);
     summary_.jobs = group_jobs(snapshot_);
     return std::move(summary_);
   }
@@ -252,6 +261,8 @@ class Summarizer {
       ++summary_.nodes_of_unknown_use;
     }
     if (shown) {
+      summary_.nodes.push_back(
+          {.node = &node, .idle = best.value_or(Availability()), .available_for = stay.get()});
       note_maintenance(node);
     }
   }
@@ -285,7 +296,13 @@ class Summarizer {
 
   void finish_partition(Entry& entry) {
     PartitionSummary& summary = entry.summary;
-    summary.model = model_of(summary, selection_.models);
+    summary.given_model = given_model_of(summary, selection_.models);
+    summary.model = model_of(summary);
+    summary.is_usable = entry.admission.is_granted() && summary.partition->open &&
+                        !summary.partition->needs_reservation;
+    for (const AccountChoice& choice : entry.admission.choices) {
+      add_unique(summary.qos_choices, choice.qos);
+    }
     summary.access_known = !entry.admission.doubtful;
     if (entry.admission.is_granted()) {
       summary.limit = tightest_gpu_limit(snapshot_, summary, entry.admission.choices.front());

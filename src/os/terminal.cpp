@@ -2,10 +2,10 @@
 
 #include <poll.h>
 #include <sys/ioctl.h>
+#include <sys/select.h>
 #include <termios.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <cerrno>
 
@@ -92,12 +92,24 @@ FullScreen::~FullScreen() {
 }
 
 std::string FullScreen::read_keys(milliseconds wait) const {
-  // macOS cannot poll a terminal.
-  sleep_for(wait);
-  if (!has_keyboard_) return "";
-  std::array<char, 64> typed{};
+  if (!has_keyboard_) {
+    sleep_for(wait);
+    return "";
+  }
+  // macOS cannot poll a terminal, but it can select.
+  fd_set readable;
+  FD_ZERO(&readable);
+  FD_SET(STDIN_FILENO, &readable);
+  timeval timeout{.tv_sec = wait / 1s,
+                  .tv_usec = static_cast<suseconds_t>((wait % 1s).count() * 1000)};
+  if (select(STDIN_FILENO + 1, &readable, nullptr, nullptr, &timeout) <= 0) return "";
+
+  std::array<char, 4096> typed{};
   const ssize_t count = read(STDIN_FILENO, typed.data(), typed.size());
-  return {typed.data(), static_cast<size_t>(std::max<ssize_t>(count, 0))};
+  if (count > 0) return {typed.data(), static_cast<size_t>(count)};
+  // A terminal that has hung up is always readable.
+  sleep_for(wait);
+  return "";
 }
 
 }  // namespace cs::os

@@ -28,6 +28,5 @@ add_layer(refresh
 )
 target_link_libraries(refresh PRIVATE scheduler_registry)
 
-set(mock ${PROJECT_SOURCE_DIR}/mock)
-file(GLOB demo_files CONFIGURE_DEPENDS ${mock}/*)
+file(GLOB demo_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/demo/*)
 embed_files(refresh FILES remote/gpu_reports.sh TABLE kDemoFiles ${demo_files})

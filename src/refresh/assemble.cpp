@@ -8,6 +8,7 @@
 #include "cluster_status/gpu/agent_values.h"
 #include "cluster_status/gpu/nvidia_smi.h"
 #include "cluster_status/model/identify_gpus.h"
+#include "cluster_status/model/job.h"
 #include "cluster_status/model/summary.h"
 #include "cluster_status/refresh/vpn_control.h"
 #include "cluster_status/scheduler/section.h"
@@ -25,6 +26,11 @@ Snapshot read_measured_snapshot(const Cluster& cluster, const scheduler::Capture
     gpu::add_job_cards(part->text.view, whole_seconds(part->read_at), snapshot);
   }
   gpu::add_agent_use(capture.text(scheduler::kAgents), snapshot);
+  for (Job& job : snapshot.jobs) {
+    for (Card& card : job.gpus) {
+      card.is_idle = card.util && *card.util < cluster.settings.idle_gpu_percent;
+    }
+  }
   identify_gpus(snapshot, cluster.settings.gpu_vram);
   return snapshot;
 }

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "cluster_status/config/setting_table.h"
 #include "cluster_status/config/settings.h"
 #include "cluster_status/os/system.h"
 #include "cluster_status/scheduler/registry.h"
@@ -36,6 +37,29 @@ Config demo_config(const Config& own) {
   return config;
 }
 
+// With nothing said about where the cluster is, it is the one that this machine belongs to.
+void use_own_cluster_if_unset(Config& config) {
+  Settings& settings = config.clusters.front();
+  const bool nothing_is_said = config.clusters.size() == 1 && !settings.has_source() &&
+                               config.refusal.empty() && config.warnings.empty() &&
+                               !settings.origins.contains("SSH_HOST") &&
+                               !settings.origins.contains("LOCAL");
+  if (nothing_is_said && scheduler::default_scheduler().is_set_up_here(settings.exported)) {
+    settings.local = true;
+  }
+}
+
+void warn_of_stray_local(Config& config) {
+  const Settings& settings = config.clusters.front();
+  const std::string value = to_lower(os::get_env("LOCAL").value_or(""));
+  if (equals_any(value, {"1", "yes", "true", "on"}) && !settings.local &&
+      !settings.is_simulated()) {
+    config.warnings.push_back(
+        fmt::format("LOCAL in the environment does nothing: set {}LOCAL=1 there, or LOCAL=1 in {}",
+                    kEnvironmentPrefix, config.path));
+  }
+}
+
 // A place wins over a name.
 const Cluster* find_cluster(const std::vector<Cluster>& clusters, std::string_view wanted) {
   const int64_t place = parse_int(wanted).value_or(0);
@@ -57,6 +81,8 @@ ChosenClusters choose_clusters_leniently(const ClusterChoice& choice) {
   if (choice.demo) {
     chosen.config = demo_config(chosen.config);
   }
+  use_own_cluster_if_unset(chosen.config);
+  warn_of_stray_local(chosen.config);
 
   const bool has_places = chosen.config.clusters.size() > 1;
   std::vector<std::string> ids;

@@ -16,6 +16,7 @@
 #include "cluster_status/os/system.h"
 #include "cluster_status/refresh/dashboard.h"
 #include "cluster_status/refresh/recording.h"
+#include "cluster_status/text/collections.h"
 #include "freshness.h"
 #include "system_language.h"
 
@@ -54,8 +55,10 @@ void add_config_warnings(Report& report, const Config& config, const Settings& s
 // A worker is a process, so that a slow cluster's refresh still lands in the cache after we have
 // printed and gone.
 std::unique_ptr<os::Child> start_worker(const Cluster& cluster, const ReadOptions& options) {
-  os::Command command{
-      .argv = {os::own_path(), kWorkerFlag, "--cluster", std::to_string(cluster.place)}};
+  os::Command command{.argv = {os::own_path(), kWorkerFlag}};
+  if (cluster.place > 0) {
+    append(command.argv, {"--cluster", std::to_string(cluster.place)});
+  }
   if (options.force) {
     command.argv.emplace_back("--refresh");
   }
@@ -169,6 +172,17 @@ Overview make_overview(const ChosenClusters& clusters, std::vector<Report> repor
   return {.clusters = std::move(reports),
           .language = display_language(settings),
           .dashboard_url = find_dashboard(settings)};
+}
+
+Overview read_overview_at_once(const ChosenClusters& clusters, const ReadOptions& options) {
+  std::vector<Report> reports;
+  for (size_t i = 0; i < clusters.list.size(); ++i) {
+    reports.push_back(read_one(clusters, i, {.cached_only = true}).report);
+    if (is_due(clusters.list[i], options)) {
+      start_worker(clusters.list[i], options);
+    }
+  }
+  return make_overview(clusters, std::move(reports));
 }
 
 Overview read_overview(const ChosenClusters& clusters, const ReadOptions& options) {

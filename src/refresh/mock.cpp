@@ -35,9 +35,6 @@
 namespace cs::refresh {
 namespace {
 
-// The user whose jobs the files in mock/ have.
-constexpr std::string_view kDemoUser = "testuser";
-
 // As `os::map_file`, with the cause of a failure in `errno`.
 std::optional<os::SharedText> read_mock_file(const Settings& settings, std::string_view name) {
   if (!settings.demo) return os::map_file(fmt::format("{}/{}", settings.mock_dir, name));
@@ -121,9 +118,7 @@ Reading read_mock(const Cluster& cluster, const ReadOptions& options) {
 
   Snapshot snapshot;
   if (!failure) {
-    const std::string user =
-        settings.demo ? std::string(kDemoUser) : os::get_env("USER").value_or("");
-    snapshot = read_measured_snapshot(cluster, reading.capture, user);
+    snapshot = read_measured_snapshot(cluster, reading.capture, os::get_env("USER").value_or(""));
     if (snapshot.nodes.empty()) {
       failure = no_nodes_failure(cluster);
     }

@@ -39,12 +39,13 @@ net::HttpResponse serve_summary(const refresh::ChosenClusters& clusters,
   constexpr int64_t kTextWidth = 120;
   Overview overview = overview_for_page(clusters, parameters);
   overview.dashboard_url.clear();
-  const views::Menu menu = views::build_menu(overview, {});
-  const std::string text = views::menu_body_text(menu, kTextWidth, [](const views::MenuCell& cell) {
+  const views::Menu menu =
+      views::build_menu(overview, {.surface = views::MenuStyle::Surface::Page});
+  const std::string text = views::menu_text(menu, kTextWidth, [](const views::MenuCell& cell) {
     return fmt::format(R"(<span class="{}">{}</span>)", views::tone_name(cell.tone),
                        escape_markup(cell.text));
   });
-  const html::PageHead head{.title = menu.title.text, .reload = 15s, .served = true};
+  const html::PageHead head{.title = menu.title, .reload = 15s, .served = true};
   return {.type = net::kHtmlType,
           .body = html::page(head, "<section><pre>" + text + "</pre></section>")};
 }

@@ -103,6 +103,10 @@ void read_whole_rows(std::string_view text, OwnJobSource own_jobs, Snapshot& sna
     TaskCounts tasks{.all = count_tasks(row.id)};
     if (row.state == "PENDING") {
       tasks.competing = competing_tasks(row.id, builder.add_waiting(row));
+      // A row that is cut short has no columns to say what it asks for.
+      if (tasks.competing > 0 && !row.reason.empty()) {
+        builder.add_demand(row, tasks.competing);
+      }
     } else if (row.state == "RUNNING" || row.state == "CONFIGURING") {
       builder.add_running(row);
     }

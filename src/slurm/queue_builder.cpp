@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <initializer_list>
 #include <optional>
-#include <utility>
 
 #include "cluster_status/model/resources.h"
 #include "cluster_status/model/rules.h"
@@ -32,6 +31,21 @@ std::string_view gpu_type_in(std::initializer_list<std::string_view> lists) {
     }
   }
   return type;
+}
+
+// With the GPUs however they were asked for.
+Job job_with_resources(const QueueRow& row) {
+  Job job{.resources = read_tres(row.allocated)};
+  complete_gpu_count(job, {.per_job = row.gres_per_job,
+                           .per_node = row.gres_per_node,
+                           .per_task = row.gres_per_task,
+                           .nodes = job.amount(resource::kNode).value_or(1),
+                           .tasks = parse_count(row.task_count).value_or(1)});
+  return job;
+}
+
+std::string_view gpu_type_of(const QueueRow& row) {
+  return gpu_type_in({row.allocated, row.gres_per_node, row.gres_per_job, row.gres_per_task});
 }
 
 }  // namespace
@@ -66,22 +80,37 @@ Standing QueueBuilder::add_waiting(const QueueRow& row) {
   return standing;
 }
 
+void QueueBuilder::add_demand(const QueueRow& row, int64_t tasks) {
+  // Most rows ask for what the row before did.
+  const std::string_view request = text_from_to(row.task_count, row.gres_per_task);
+  if (request != last_request_) {
+    last_request_ = request;
+    last_gpus_ =
+        contains(request, "gpu") ? job_with_resources(row).amount(resource::kGpu).value_or(0) : 0;
+    last_gpu_type_ = last_gpus_ > 0 ? gpu_type_of(row) : "";
+  }
+  if (last_gpus_ == 0) return;
+
+  const size_t origin = queue_.waiting.back().origin;
+  const auto [place, is_new] =
+      demand_places_.try_emplace({origin, last_gpu_type_}, queue_.demand.size());
+  if (is_new) {
+    queue_.demand.push_back({.origin = origin, .gpu_type = std::string(last_gpu_type_)});
+  }
+  int64_t& gpus = queue_.demand[place->second].gpus;
+  gpus = std::min(kLargestCount, gpus + tasks * last_gpus_);
+}
+
 void QueueBuilder::add_running(const QueueRow& row) {
-  Job job{.start = read_time(row.start, snapshot_.utc_offset),
-          .resources = read_tres(row.allocated),
-          .nodes = std::string(row.nodes)};
+  Job job = job_with_resources(row);
+  job.start = read_time(row.start, snapshot_.utc_offset);
+  job.nodes = row.nodes;
   // Without a limit, the end is a year off.
   if (parse_clock(row.limit)) {
     job.end = read_time(row.end, snapshot_.utc_offset);
   }
   job.resources.emplace(resource::kCpu, parse_count(row.cpus).value_or(0));
-  complete_gpu_count(job, {.per_job = row.gres_per_job,
-                           .per_node = row.gres_per_node,
-                           .per_task = row.gres_per_task,
-                           .nodes = job.amount(resource::kNode).value_or(1),
-                           .tasks = parse_count(row.task_count).value_or(1)});
-  add_running(row, job,
-              gpu_type_in({row.allocated, row.gres_per_node, row.gres_per_job, row.gres_per_task}));
+  add_running(row, job, gpu_type_of(row));
 }
 
 void QueueBuilder::add_running(const QueueRow& row, const Job& job, std::string_view gpu_type) {

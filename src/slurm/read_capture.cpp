@@ -53,6 +53,8 @@ void merge_mock_jobs(std::string_view text, Snapshot& snapshot) {
       same->number = known.number;
       same->resources = known.resources;
       same->start = known.start;
+      same->account = known.account;
+      same->qos = known.qos;
     } else if (known.state != JobState::Running) {
       jobs.push_back(std::move(known));
     }

@@ -1,5 +1,7 @@
 #include "cluster_status/slurm/slurm.h"
 
+#include <algorithm>
+#include <array>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,11 +13,15 @@
 #include "cluster_status/model/request.h"
 #include "cluster_status/model/snapshot.h"
 #include "cluster_status/model/terms.h"
+#include "cluster_status/os/files.h"
+#include "cluster_status/os/process.h"
+#include "cluster_status/os/system.h"
 #include "cluster_status/scheduler/capture.h"
 #include "cluster_status/scheduler/compute_node.h"
 #include "cluster_status/scheduler/query.h"
 #include "cluster_status/scheduler/script.h"
 #include "cluster_status/scheduler/submission.h"
+#include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
 #include "commands.h"
 #include "job_detail.h"
@@ -56,11 +62,27 @@ constexpr SchedulerTerms kTerms{
     .try_job_probe = "srun --jobid=ID --overlap nvidia-smi",
 };
 
+constexpr std::array kUsualConfigs{"/etc/slurm/slurm.conf", "/etc/slurm-llnl/slurm.conf",
+                                   "/run/slurm/conf/slurm.conf"};
+
 class Slurm final : public scheduler::Scheduler {
  public:
   const SchedulerTerms& terms() const override { return kTerms; }
 
   std::string_view cluster_variable() const override { return "SLURM_CONF"; }
+
+  // A distribution's package may be there with no cluster, and its programs would then search the
+  // network for one. A site's own build has its config where we cannot know.
+  bool is_set_up_here(const os::Environment& exported) const override {
+    const std::string program = os::find_program("scontrol", exported);
+    if (program.empty()) return false;
+    const auto is_set = [&](std::string_view name) {
+      return exported.contains(name) || os::get_env(name);
+    };
+    const bool is_packaged = equals_any(program, {"/usr/bin/scontrol", "/bin/scontrol"});
+    return !is_packaged || is_set("SLURM_CONF") || is_set("SLURM_CONF_SERVER") ||
+           std::ranges::any_of(kUsualConfigs, os::exists);
+  }
 
   std::span<const Section> sections() const override { return kSections; }
 

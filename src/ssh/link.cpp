@@ -217,7 +217,9 @@ Failure check_host(const Settings& settings) {
   if (host.empty()) {
     return {.kind = Failure::Kind::Config,
             .message = "SSH_HOST is not set",
-            .remedy = fmt::format("Set SSH_HOST to your login node in {}", config_path())};
+            .remedy = fmt::format(
+                "Set SSH_HOST to your login node in {}. On a login node itself, set LOCAL=1 there.",
+                config_path())};
   }
   if (host.front() == '-' || !has_only_word_characters(host, ".-@:/[]%+")) {
     return {.kind = Failure::Kind::Config,

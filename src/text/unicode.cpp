@@ -149,6 +149,16 @@ std::string ellipsize(std::string_view text, int64_t width) {
   return out + "…";
 }
 
+std::string cut_in_middle(std::string_view text, int64_t width) {
+  int64_t width_left = display_width(text);
+  if (width_left <= width) return std::string(text);
+  const std::string start = ellipsize(text, (width + 1) / 2);
+  while (!text.empty() && width_left > width - display_width(start)) {
+    width_left -= take_grapheme(text).width;
+  }
+  return start + std::string(text);
+}
+
 std::string pad_right(std::string_view text, int64_t width) {
   return std::string(text) + repeat(" ", width - display_width(text));
 }

@@ -8,19 +8,26 @@ add_layer(views
     fit_json.cpp
     fit_options.cpp
     fit_reasons.cpp
+    glance_json.cpp
+    gpu_glance.cpp
     gpu_report.cpp
+    job_glance.cpp
     job_json.cpp
     job_text.cpp
     jobs.cpp
+    keys.cpp
     menu.cpp
+    menu_gpus.cpp
     menu_jobs.cpp
     menu_layout.cpp
-    menu_partitions.cpp
     menu_stream.cpp
     menu_writer.cpp
+    status_line.cpp
     swiftbar.cpp
     terminal.cpp
     tone.cpp
     translator.cpp
+    watch_rows.cpp
+    watch_view.cpp
 )
 precompile_library_headers(views <nlohmann/json.hpp>)

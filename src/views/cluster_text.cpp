@@ -1,11 +1,11 @@
 #include "cluster_status/views/cluster_text.h"
 
 #include <chrono>
-#include <cstdint>
 #include <optional>
 
 #include <fmt/format.h>
 
+#include "cluster_status/text/collections.h"
 #include "cluster_status/text/language.h"
 #include "cluster_status/text/numbers.h"
 #include "cluster_status/text/strings.h"
@@ -33,6 +33,16 @@ std::string block_cause_text(const Translator& tr, BlockCause cause, int64_t cou
       return tr("{} planned for waiting jobs", count);
   }
   return "";
+}
+
+std::string block_causes_text(const Translator& tr, const Availability& idle) {
+  std::vector<std::string> causes;
+  for (const BlockCause cause : kBlockCauses) {
+    if (idle.blocked_by(cause) > 0) {
+      causes.push_back(block_cause_text(tr, cause, idle.blocked_by(cause)));
+    }
+  }
+  return tr.list(causes);
 }
 
 // A failure's own remedy is in English. In another language, this one for its kind stands in.
@@ -73,15 +83,22 @@ std::optional<std::string> usual_remedy(const Translator& tr, Failure::Kind kind
 }  // namespace
 
 std::string blocked_text(const Translator& tr, const Availability& idle) {
-  std::vector<std::string> causes;
-  for (const BlockCause cause : kBlockCauses) {
-    if (idle.blocked_by(cause) > 0) {
-      causes.push_back(block_cause_text(tr, cause, idle.blocked_by(cause)));
-    }
-  }
-  if (causes.empty()) return "";
+  if (idle.blocked_total() == 0) return "";
   return tr("{} available, {} more idle: {}", idle.available, idle.blocked_total(),
-            tr.list(causes));
+            block_causes_text(tr, idle));
+}
+
+std::string idle_but_blocked_text(const Translator& tr, const Availability& idle) {
+  return idle.blocked_total() == 0 ? ""
+                                   : tr("Idle, but not available: {}", block_causes_text(tr, idle));
+}
+
+std::string node_count_text(const Translator& tr, int64_t count) {
+  return count == 1 ? tr("{} node", count) : tr("{} nodes", count);
+}
+
+std::string gpu_count_text(const Translator& tr, int64_t count) {
+  return count == 1 ? tr("{} GPU", count) : tr("{} GPUs", count);
 }
 
 std::string available_for_text(const Translator& tr, const PartitionSummary& summary) {
@@ -91,12 +108,6 @@ std::string available_for_text(const Translator& tr, const PartitionSummary& sum
   }
   // Rounded down, since a longer job would not start.
   return tr("for up to {}", format_duration(time >= 3h ? time - time % 1h : time));
-}
-
-std::string available_text(const Translator& tr, const PartitionSummary& summary) {
-  const std::string count = tr("{}/{} available", summary.idle.available, summary.gpu_total);
-  const std::string time = available_for_text(tr, summary);
-  return time.empty() ? count : tr("{}, {}", count, time);
 }
 
 std::string queue_text(const Translator& tr, const Partition& partition, const Snapshot& snapshot) {
@@ -131,14 +142,13 @@ std::string holder_text(const LimitHolder& holder) {
 }
 
 std::string gpu_limit_text(const Translator& tr, const GpuLimit& limit) {
-  return tr("You may take {} more: the limit is {} GPUs ({})", limit.left, limit.cap,
+  return tr("You may take {} more: the limit is {} ({})", limit.left, gpu_count_text(tr, limit.cap),
             holder_text(limit.holder));
 }
 
 std::string maintenance_text(const Translator& tr, const Reservation& reservation,
                              const Snapshot& snapshot) {
-  const size_t count = reservation.nodes.size();
-  const std::string nodes = count == 1 ? tr("{} node", count) : tr("{} nodes", count);
+  const std::string nodes = node_count_text(tr, count_of(reservation.nodes));
   if (reservation.start <= snapshot.now) {
     return tr("Maintenance on {} until {}", nodes, moment_text(reservation.end, snapshot));
   }

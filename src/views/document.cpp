@@ -19,6 +19,8 @@
 #include "cluster_status/views/job_json.h"
 #include "cluster_status/views/tone.h"
 #include "cluster_status/views/translator.h"
+#include "glance_json.h"
+#include "gpu_glance.h"
 
 namespace cs::views {
 namespace {
@@ -48,7 +50,7 @@ const char* block_cause_name(BlockCause cause) {
 // An ordered object copies all of its members each time that it grows, which is dear once one of
 // them is a long list.
 void make_room_for_lists(ordered_json& object) {
-  constexpr size_t kSpareMembers = 12;
+  constexpr size_t kSpareMembers = 16;
   object.get_ref<ordered_json::object_t&>().reserve(object.size() + kSpareMembers);
 }
 
@@ -57,7 +59,8 @@ std::optional<seconds> unless_endless(seconds time) {
   return time;
 }
 
-void add_gpu_counts(ordered_json& json, const Translator& tr, const GpuCounts& counts) {
+void add_gpu_counts(ordered_json& json, const Translator& tr, const GpuCounts& counts,
+                    const Snapshot& snapshot) {
   ordered_json blocked = ordered_json::object();
   for (const BlockCause cause : kBlockCauses) {
     if (const int64_t count = counts.idle.blocked_by(cause); count > 0) {
@@ -76,6 +79,8 @@ void add_gpu_counts(ordered_json& json, const Translator& tr, const GpuCounts& c
         {"total", type.total},
         {"max_free_node", type.max_free_node},
         {"available_for_s", unless_endless(type.available_for)},
+        {"waiting", type.waiting},
+        {"next_free", local_moment_json(type.next_free, snapshot)},
     });
   }
 
@@ -89,7 +94,7 @@ void add_gpu_counts(ordered_json& json, const Translator& tr, const GpuCounts& c
   json["gpu_types"] = std::move(types);
 }
 
-ordered_json node_json(const Translator& tr, const NodeSummary& entry) {
+ordered_json node_json(const Translator& tr, const NodeSummary& entry, const Snapshot& snapshot) {
   const Node& node = *entry.node;
   return {
       {"name", node.name},
@@ -102,6 +107,8 @@ ordered_json node_json(const Translator& tr, const NodeSummary& entry) {
       {"mem_used", node.mem_used()},
       {"mem_total", node.mem_total},
       {"gpu_available", entry.available},
+      {"mem_unallocated", node.mem_unallocated()},
+      {"gpu_text", node_cards_text(node, snapshot)},
       {"in_service", node.in_service},
       {"reason", node.reason_text},
       {"usage", usage_json(tr, node.usage)},
@@ -135,16 +142,23 @@ ordered_json partition_json(const Translator& tr, const PartitionSummary& summar
       {"mem_used", summary.mem_used},
       {"mem_total", summary.mem_total},
       {"mem_tone", tone_name(load_tone(summary.mem_used, summary.mem_total))},
+      {"mem_allocatable", summary.mem_allocatable},
+      {"mem_unallocated", summary.mem_unallocated},
       {"access_known", summary.access_known},
+      {"usable", summary.is_usable},
+      {"stay_text", stay_text(summary)},
+      {"text", partition_note(tr, summary, report)},
+      {"details", notes_json(partition_details(tr, summary, report))},
   };
-  add_gpu_counts(json, tr, summary);
+  add_gpu_counts(json, tr, summary, *report.snapshot);
   json["gpu_available_for_text"] = available_for_text(tr, summary);
   json["gpu_tone"] = tone_name(gpu_load_tone(summary));
+  json["gpu_available_tone"] = tone_name(available_tone(summary.idle.available, summary.gpu_total));
   json["gpu_limit"] = gpu_limit_json(tr, summary.limit);
   if (report.show_nodes) {
     ordered_json nodes = ordered_json::array();
     for (const NodeSummary& node : summary.nodes) {
-      nodes.push_back(node_json(tr, node));
+      nodes.push_back(node_json(tr, node, *report.snapshot));
     }
     json["node_list"] = std::move(nodes);
   }
@@ -161,6 +175,7 @@ ordered_json maintenance_json(const Translator& tr, const Report& report) {
         {"end", snapshot.to_local_clock(reservation->end)},
         {"nodes", reservation->nodes.size()},
         {"text", maintenance_text(tr, *reservation, snapshot)},
+        {"tone", tone_name(maintenance_tone(*reservation, snapshot))},
     });
   }
   return list;
@@ -203,7 +218,7 @@ ordered_json cluster_json(const Report& report, const Overview& overview) {
       {"demo", report.demo},
       {"dashboard_url", overview.dashboard_url},
   };
-  add_gpu_counts(json, tr, report.summary);
+  add_gpu_counts(json, tr, report.summary, *report.snapshot);
   if (!report.read_at) {
     json["gpu_available"] = nullptr;
     json["gpu_max_free_node"] = nullptr;
@@ -217,8 +232,10 @@ ordered_json cluster_json(const Report& report, const Overview& overview) {
     partitions.push_back(partition_json(tr, partition, report));
   }
   make_room_for_lists(json);
+  add_gpu_glance(json, tr, report);
   json["partitions"] = std::move(partitions);
   if (report.show_jobs) {
+    add_job_glance(json, tr, report);
     add_job_lists(json, tr, report);
   }
   return json;

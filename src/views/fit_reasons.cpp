@@ -229,7 +229,7 @@ std::string refusal_text(const Refusal& refusal, bool never, const SchedulerTerm
     case Kind::TooManyNodes:
       return fmt::format("it allows at most {} a job", format_count(refusal.amount, "node"));
     case Kind::TooFewNodes:
-      return fmt::format("it wants at least {} nodes a job", refusal.amount);
+      return fmt::format("it wants at least {} a job", format_count(refusal.amount, "node"));
     case Kind::TooMuchMemory:
       return fmt::format("it allows at most {} of memory a node", format_memory(refusal.amount));
     case Kind::NoRoom:

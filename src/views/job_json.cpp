@@ -7,9 +7,7 @@
 #include <utility>
 
 #include "cluster_status/model/resources.h"
-#include "cluster_status/model/snapshot.h"
 #include "cluster_status/text/collections.h"
-#include "cluster_status/text/time.h"
 #include "cluster_status/views/job_text.h"
 #include "cluster_status/views/tone.h"
 
@@ -20,11 +18,6 @@ namespace {
 // word.
 constexpr seconds kUnknownElapsed = -1s;
 constexpr seconds kUnknownLimit = -2s;
-
-ordered_json local_moment_json(std::optional<sys_seconds> time, const Snapshot& snapshot) {
-  if (!time) return nullptr;
-  return snapshot.to_local_clock(*time);
-}
 
 ordered_json running_job_json(const Translator& tr, const Job& job) {
   std::optional<int64_t> idle_gpus;
@@ -114,6 +107,11 @@ ordered_json ended_job_json(const Translator& tr, const JobRow& row, const Repor
 
 }  // namespace
 
+ordered_json local_moment_json(std::optional<sys_seconds> time, const Snapshot& snapshot) {
+  if (!time) return nullptr;
+  return snapshot.to_local_clock(*time);
+}
+
 ordered_json cards_json(const std::vector<Card>& cards) {
   // Old cards need `index` to be unique. Where two nodes give the same one, all are numbered anew.
   std::set<int64_t> indices;
@@ -132,9 +130,10 @@ ordered_json cards_json(const std::vector<Card>& cards) {
 
         {"util", card.util},
         {"node", text_or_null(card.node)},
+        {"tone", tone_name(card_tone(card))},
     });
     if (card.mem_used && card.mem_total) {
-      list.back()["mem_tone"] = tone_name(card_memory_tone(card));
+      list.back()["mem_tone"] = tone_name(load_tone(*card.mem_used, *card.mem_total));
     }
   }
   return list;

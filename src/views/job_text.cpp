@@ -1,11 +1,11 @@
 #include "cluster_status/views/job_text.h"
 
 #include <string_view>
-#include <vector>
 
 #include <fmt/format.h>
 
 #include "cluster_status/model/resources.h"
+#include "cluster_status/text/collections.h"
 #include "cluster_status/text/numbers.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
@@ -17,7 +17,7 @@ namespace {
 constexpr size_t kLongestNameInNotice = 120;
 constexpr size_t kMostTitlesInSummary = 6;
 
-std::string wait_cause_text(const Translator& tr, WaitCause cause) {
+std::string cause_text(const Translator& tr, WaitCause cause) {
   switch (cause) {
     case WaitCause::Unknown:
       return tr("Waiting");
@@ -148,11 +148,14 @@ std::string row_state_text(const Translator& tr, const JobRow& row) {
   return row.counts.empty() ? state_text(tr, row.job->state) : counts_text(tr, row.counts);
 }
 
+std::string wait_cause_text(const Translator& tr, const Job& job) {
+  const std::string text = cause_text(tr, job.cause);
+  const bool adds_own_words = job.cause == WaitCause::Unknown && !job.reason_text.empty();
+  return adds_own_words ? fmt::format("{} ({})", text, job.reason_text) : text;
+}
+
 std::string waiting_reason_text(const Translator& tr, const Job& job) {
-  std::string text = wait_cause_text(tr, job.cause);
-  if (job.cause == WaitCause::Unknown && !job.reason_text.empty()) {
-    text += fmt::format(" ({})", job.reason_text);
-  }
+  std::string text = wait_cause_text(tr, job);
   if (job.cause == WaitCause::Dependency && !job.depends_on.empty()) {
     text += fmt::format(" ({})", join(job.depends_on, ", "));
   }
@@ -204,9 +207,27 @@ std::string start_text(const Translator& tr, const Job& job, const Snapshot& sna
   return estimate ? tr("starts about {}", moment_text(*estimate, snapshot)) : "";
 }
 
-std::string outcome_text(const Translator& tr, const JobRow& row) {
+std::vector<std::string> use_texts(const Translator& tr, const JobRow& row) {
   // Less would read "0.0".
   constexpr double kLeastGpuHours = 0.05;
+  const Job& job = *row.job;
+  std::vector<std::string> parts;
+  if (job.elapsed && row.counts.empty() && !job.nodes.empty()) {
+    parts.push_back(tr("ran {}", format_duration(*job.elapsed)));
+  }
+  if (row.gpu_hours >= kLeastGpuHours) {
+    parts.push_back(tr("{:.1f} GPU-hours", *row.gpu_hours));
+  }
+  if (job.peak_memory) {
+    const std::string peak = format_memory(*job.peak_memory);
+    const auto requested = job.amount(resource::kMemory);
+    parts.push_back(requested ? tr("peak {} of {}", peak, format_memory(*requested))
+                              : tr("peak {}", peak));
+  }
+  return parts;
+}
+
+std::string outcome_text(const Translator& tr, const JobRow& row) {
   const Job& job = *row.job;
   const bool is_array = !row.counts.empty();
 
@@ -223,18 +244,7 @@ std::string outcome_text(const Translator& tr, const JobRow& row) {
   if (job.signal && job.state == JobState::Failed) {
     parts.push_back(tr("signal {}", *job.signal));
   }
-  if (job.elapsed && !is_array && !job.nodes.empty()) {
-    parts.push_back(tr("ran {}", format_duration(*job.elapsed)));
-  }
-  if (row.gpu_hours >= kLeastGpuHours) {
-    parts.push_back(tr("{:.1f} GPU-hours", *row.gpu_hours));
-  }
-  if (job.peak_memory) {
-    const std::string peak = format_memory(*job.peak_memory);
-    const auto requested = job.amount(resource::kMemory);
-    parts.push_back(requested ? tr("peak {} of {}", peak, format_memory(*requested))
-                              : tr("peak {}", peak));
-  }
+  append(parts, use_texts(tr, row));
   return tr.list(parts);
 }
 
@@ -254,7 +264,9 @@ std::string usage_text(const Translator& tr, const std::optional<Usage>& usage) 
 }
 
 std::string idle_gpus_text(const Translator& tr, const Job& job) {
-  return job.idle_gpus == 0 ? "" : tr("{} of its GPUs sit idle", job.idle_gpus);
+  if (job.idle_gpus == 0) return "";
+  return job.idle_gpus == 1 ? tr("1 of its GPUs sits idle")
+                            : tr("{} of its GPUs sit idle", job.idle_gpus);
 }
 
 Notice notice_of(const Translator& tr, const Event& event) {

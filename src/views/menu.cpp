@@ -1,170 +1,255 @@
 #include "cluster_status/views/menu.h"
 
 #include <algorithm>
-#include <cstdint>
 
 #include <fmt/format.h>
 
 #include "cluster_status/model/failure.h"
-#include "cluster_status/model/rules.h"
 #include "cluster_status/model/summary.h"
 #include "cluster_status/text/collections.h"
-#include "cluster_status/text/strings.h"
 #include "cluster_status/text/unicode.h"
 #include "cluster_status/views/cluster_text.h"
 #include "cluster_status/views/translator.h"
-#include "menu_jobs.h"
-#include "menu_partitions.h"
+#include "gpu_glance.h"
+#include "menu_parts.h"
 #include "menu_writer.h"
+#include "note.h"
 
 namespace cs::views {
 namespace {
 
-class MenuBuilder {
+using Surface = MenuStyle::Surface;
+
+constexpr size_t kMostInlinePartitions = 3;
+constexpr size_t kMostNotesInMenuBar = 3;
+
+// A cluster goes by its place in the config, so that no outside text reaches an action.
+std::vector<std::string> action_arguments(const char* first, const Report& report, int64_t place) {
+  std::vector<std::string> words{first};
+  if (report.demo) {
+    words.emplace_back("--demo");
+  }
+  if (place > 0) {
+    append(words, {"--cluster", std::to_string(place)});
+  }
+  return words;
+}
+
+bool has_failure(const Report& report) { return static_cast<bool>(report.failure); }
+
+std::string title_figure(const Translator& tr, const Report& report) {
+  if (report.failure) return failure_headline(tr, report);
+  const Headcount count = headcount_of(report.summary);
+  const std::string slices =
+      count.available_slices > 0 ? fmt::format(" +{} MIG", count.available_slices) : "";
+  return fmt::format("{}/{}{}", count.available, count.total, slices);
+}
+
+std::string menu_title(const Translator& tr, const std::vector<Report>& reports) {
+  std::vector<std::string> parts;
+  for (const Report& report : reports) {
+    const std::string figure = title_figure(tr, report);
+    parts.push_back(reports.size() > 1
+                        ? fmt::format("{} {}", excerpt(report.title_or_id(), 20), figure)
+                        : join_with_dots({figure, excerpt(report.title, 20)}));
+  }
+  const std::string figures = join_with_dots(parts);
+  const std::string text =
+      std::ranges::all_of(reports, has_failure) ? "GPU: " + figures : tr("GPU free {}", figures);
+  return std::ranges::any_of(reports, has_failure) ? "⚠ " + text : text;
+}
+
+/// One cluster's lines. The answers come first, then the actions, and then the detail.
+class ClusterLines {
  public:
-  MenuBuilder(const Overview& overview, const MenuStyle& style)
-      : overview_(overview), style_(style), tr_(overview.language) {}
+  ClusterLines(const MenuContext& context, const Overview& overview)
+      : context_(context),
+        overview_(overview),
+        menu_(context.menu),
+        tr_(context.tr),
+        report_(context.report),
+        style_(context.style) {}
 
-  Menu build() {
-    for (const Report& report : overview_.clusters) {
-      add_cluster(report);
+  void add_all() {
+    menu_.key_prefix = fmt::format("{} ", report_.place);
+    add_headline();
+    add_trouble();
+    if (report_.read_at) {
+      menu_.is_dimmed = report_.is_stale();
+      add_answers();
+      menu_.is_dimmed = false;
     }
-    if (!overview_.dashboard_url.empty()) {
-      menu_.add_text(tr_("Open the dashboard")).link = overview_.dashboard_url;
+    menu_.add_rule();
+    add_notices();
+    if (is_menu_bar()) {
+      menu_.add_rule();
+      add_actions();
     }
-    menu_.add_text(tr_("Refresh")).action = action_arguments("--refresh", /*place=*/0);
-
-    const bool any_failed = std::ranges::any_of(overview_.clusters, has_failure);
-    return {.title = title(any_failed), .lines = menu_.finish()};
+    if (report_.read_at && style_.lens == Lens::Types) {
+      menu_.is_dimmed = report_.is_stale();
+      add_detail();
+      menu_.is_dimmed = false;
+    }
+    add_footer();
+    menu_.add_rule();
   }
 
  private:
-  static bool has_failure(const Report& report) { return static_cast<bool>(report.failure); }
-  bool has_several_clusters() const { return overview_.clusters.size() > 1; }
+  bool is_menu_bar() const { return style_.surface == Surface::MenuBar; }
+  bool is_one_of_several() const { return overview_.clusters.size() > 1; }
 
-  // A cluster goes by its place in the config, so that no outside text reaches an action.
-  std::vector<std::string> action_arguments(const char* first, int64_t place) const {
-    std::vector<std::string> words{first};
-    if (overview_.clusters.front().demo) {
-      words.emplace_back("--demo");
-    }
-    if (place > 0) {
-      append(words, {"--cluster", std::to_string(place)});
-    }
-    return words;
+  std::string time_of_data() const {
+    const bool in_seconds = style_.clock == MenuStyle::Clock::Seconds;
+    return format_local(report_.read_at.value_or(report_.now), in_seconds ? "%H:%M:%S" : "%H:%M");
   }
 
-  std::string title_part(const Report& report) const {
-    std::string figure =
-        fmt::format("{}/{}", report.summary.idle.available, report.summary.gpu_total);
-    if (report.failure) {
-      figure = failure_headline(tr_, report);
-    }
+  void add_headline() {
     const std::string name =
-        excerpt(has_several_clusters() ? report.title_or_id() : report.title, 20);
-    if (name.empty()) return figure;
-    if (has_several_clusters()) return fmt::format("{} {}", name, figure);
-    return join({figure, name}, kMenuSeparator);
-  }
-
-  MenuCell title(bool any_failed) const {
-    std::vector<std::string> parts;
-    for (const Report& report : overview_.clusters) {
-      parts.push_back(title_part(report));
-    }
-    const std::string figures = join(parts, kMenuSeparator);
-    const bool all_failed = std::ranges::all_of(overview_.clusters, has_failure);
-    const std::string text = all_failed ? "GPU: " + figures : tr_("GPU free {}", figures);
-    if (any_failed) return {.text = "⚠ " + text, .tone = Tone::Warn};
-    return {.text = text, .tone = Tone::Strong};
-  }
-
-  void add_cluster(const Report& report) {
-    if (has_several_clusters()) {
-      menu_.add_text("◆ " + report.title_or_id(), Tone::Strong);
-    }
-    add_status(report);
-    for (const PartitionSummary& partition : report.summary.partitions) {
-      add_partition_lines(menu_, tr_, partition, report);
-    }
-    if (report.read_at && report.summary.partitions.empty()) {
-      menu_.add_text(tr_("No partition to show"), Tone::Faint);
-    }
-    if (report.read_at && report.show_jobs) {
-      add_job_lines(menu_, tr_, report, style_);
-    }
-
-    menu_.add_rule();
-    if (report.read_at) {
-      add_time_of_data(report, *report.read_at);
-    }
-    add_actions(report);
-    if (has_several_clusters()) {
-      menu_.add_rule();
+        short_name(is_one_of_several() ? report_.title_or_id() : report_.title, style_);
+    if (is_menu_bar()) {
+      menu_.add_note(is_one_of_several() ? "◆ " + name : "", Tone::Strong);
+    } else if (report_.failure) {
+      menu_.add_text("⚠ " + join_with_dots({name, failure_headline(tr_, report_)}), Tone::Warn);
+    } else {
+      const Headcount count = headcount_of(report_.summary);
+      const std::string cards =
+          tr_("{} of {} available", count.available, gpu_count_text(tr_, count.total));
+      menu_.add_text(
+          join_with_dots({name, report_.summary.kinds.empty() ? "" : cards, time_of_data()}),
+          Tone::Strong);
     }
   }
 
-  void add_status(const Report& report) {
-    if (report.vpn_configured) {
-      std::string state = vpn_text(tr_, report.vpn);
-      if (report.vpn.blocks()) {
-        state += fmt::format(" ({})", report.vpn.word());
-      }
-      menu_.add_text(tr_("VPN: {}", state), vpn_tone(report.vpn));
-    }
-    if (const Failure failure = translated_failure(tr_, report)) {
-      menu_.add_text("✕ " + failure.message, failure_tone(report));
-      menu_.add_text("→ " + failure.remedy);
-    }
-    for (const Warning& warning : report.warnings) {
-      menu_.add_text("! " + warning.text, Tone::Warn);
-    }
-    for (const Reservation* reservation : report.summary.maintenance) {
-      menu_.add_text("! " + maintenance_text(tr_, *reservation, *report.snapshot), Tone::Warn);
-    }
-    if (report.summary.partitions.size() > 1) {
-      menu_.add_note(blocked_text(tr_, report.summary.idle), Tone::Faint, /*indent=*/0);
-    }
-  }
-
-  void add_time_of_data(const Report& report, sys_seconds read_at) {
-    const bool in_minutes = style_.clock == MenuStyle::Clock::Minutes;
-    const std::string time = format_local(read_at, in_minutes ? "%H:%M" : "%H:%M:%S");
-    if (report.is_stale()) {
-      const sys_seconds now = style_.is_live() ? style_.now : report.now;
-      const seconds age = std::max(0s, now - read_at);
-      const std::string age_text = in_minutes ? minutes_text(age) : format_duration(age);
-      menu_.add_text(tr_("Last good data: {}, {} ago", time, age_text), Tone::Warn);
-      return;
-    }
-    std::vector<std::string> parts{tr_("Updated {}", time)};
-    if (report.demo) {
-      parts.push_back(tr_("made-up data"));
-    }
-    menu_.add_text(join(parts, kMenuSeparator), Tone::Faint);
-  }
-
-  void add_actions(const Report& report) {
-    if (report.vpn_connectable) {
-      menu_.add_text(tr_("Connect VPN")).action = action_arguments("--connect", report.place);
-    }
-    if (report.failure.needs_sign_in()) {
+  void add_trouble() {
+    const Failure failure = translated_failure(tr_, report_);
+    if (!failure) return;
+    menu_.add_text("✕ " + failure.message, failure_tone(report_));
+    menu_.add_text("→ " + failure.remedy);
+    if (report_.failure.needs_sign_in()) {
       MenuLine& line = menu_.add_text(tr_("Sign in") + "…");
-      line.action = action_arguments("login", report.place);
+      line.action = action_arguments("login", report_, report_.place);
       line.action_needs_terminal = true;
     }
+    if (report_.read_at) {
+      const seconds age =
+          std::max(0s, (style_.is_live() ? style_.now : report_.now) - *report_.read_at);
+      menu_.add_text(tr_("Last good data: {}, {} ago", time_of_data(), minutes_text(age)),
+                     Tone::Warn);
+    }
   }
 
+  void add_answers() {
+    if (report_.show_jobs) {
+      menu_.add_rule();
+      add_job_lines(context_);
+    }
+    menu_.add_rule();
+    if (report_.summary.partitions.empty()) {
+      menu_.add_text(tr_("No partition to show"), Tone::Faint);
+    } else if (style_.lens == Lens::Types) {
+      add_kind_lines(context_);
+    } else if (style_.lens == Lens::Partitions) {
+      add_partition_lines(context_, /*are_open=*/style_.is_printed());
+    } else {
+      add_node_lines(context_);
+    }
+  }
+
+  void add_notices() {
+    std::vector<Note> notes;
+    for (const Warning& warning : report_.warnings) {
+      notes.push_back({.text = "! " + warning.text, .tone = Tone::Warn});
+    }
+    append(notes, maintenance_notes(tr_, report_));
+    if (!is_menu_bar() || notes.size() <= kMostNotesInMenuBar + 1) {
+      menu_.add_notes(notes);
+      return;
+    }
+    const auto rest = notes.begin() + kMostNotesInMenuBar;
+    menu_.add_notes({notes.begin(), rest});
+    menu_.add_list("more notes", tr_("and {} more", notes.end() - rest), rest->tone);
+    const MenuWriter::Submenu more(menu_);
+    menu_.add_notes({rest, notes.end()});
+  }
+
+  void add_actions() {
+    if (report_.vpn_connectable) {
+      menu_.add_text(tr_("Connect VPN")).action =
+          action_arguments("--connect", report_, report_.place);
+    }
+    // These two are for all the clusters.
+    if (&report_ != &overview_.clusters.front()) return;
+    menu_.add_text(tr_("Refresh")).action = action_arguments("--refresh", report_, /*place=*/0);
+    if (!overview_.dashboard_url.empty()) {
+      menu_.add_text(tr_("Open the dashboard")).link = overview_.dashboard_url;
+    }
+  }
+
+  void add_detail() {
+    const Summary& summary = report_.summary;
+    const size_t count = summary.partitions.size();
+    if (count == 0) return;
+    menu_.add_rule();
+    if (count <= kMostInlinePartitions || summary.kinds.empty() ||
+        style_.surface == Surface::Page) {
+      add_partition_lines(context_, /*are_open=*/style_.is_printed());
+    } else if (style_.surface == Surface::Text) {
+      menu_.add_text(tr_("{} partitions: add --by partition, or open any row in --watch", count),
+                     Tone::Faint);
+    } else if (is_menu_bar()) {
+      menu_.add_list("partitions", tr_("Partitions ({})", count));
+      const MenuWriter::Submenu list(menu_);
+      add_partition_lines(context_, /*are_open=*/false);
+    }
+
+    if (!report_.show_nodes || style_.surface == Surface::Watch) return;
+    if (is_menu_bar()) {
+      menu_.add_list("nodes", tr_("Nodes ({})", summary.nodes.size()));
+      const MenuWriter::Submenu list(menu_);
+      add_node_lines(context_);
+    } else {
+      menu_.add_rule();
+      add_node_lines(context_);
+    }
+  }
+
+  std::string vpn_note() const {
+    // The failure has said it.
+    if (!report_.vpn_configured || report_.failure.kind == Failure::Kind::Vpn) return "";
+    return tr_("VPN: {}", vpn_text(tr_, report_.vpn));
+  }
+
+  void add_footer() {
+    const bool needs_time = is_menu_bar() && report_.read_at && !report_.failure;
+    const bool is_last = &report_ == &overview_.clusters.back();
+    menu_.add_note(join_with_dots({needs_time ? tr_("Updated {}", time_of_data()) : "", vpn_note(),
+                                   report_.demo ? tr_("made-up data") : "",
+                                   !is_menu_bar() && is_last ? overview_.dashboard_url : ""}),
+                   Tone::Faint);
+  }
+
+  const MenuContext& context_;
   const Overview& overview_;
+  MenuWriter& menu_;
+  const Translator& tr_;
+  const Report& report_;
   const MenuStyle& style_;
-  Translator tr_;
-  MenuWriter menu_;
 };
 
 }  // namespace
 
 Menu build_menu(const Overview& overview, const MenuStyle& style) {
-  return MenuBuilder(overview, style).build();
+  const Translator tr(overview.language);
+  MenuWriter writer;
+  for (const Report& report : overview.clusters) {
+    const MenuContext context{.menu = writer, .tr = tr, .report = report, .style = style};
+    ClusterLines(context, overview).add_all();
+  }
+  Menu menu{.title = menu_title(tr, overview.clusters), .lines = writer.finish()};
+  if (!menu.lines.empty() && menu.lines.back().is_rule()) {
+    menu.lines.pop_back();
+  }
+  return menu;
 }
 
 }  // namespace cs::views

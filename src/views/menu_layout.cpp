@@ -1,23 +1,30 @@
 #include "menu_layout.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
+#include <string>
 #include <string_view>
 #include <utility>
 
+#include "cluster_status/model/availability.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/unicode.h"
 
 namespace cs::views {
 namespace {
 
-constexpr int64_t kIndentWidth = 2;
+using Kind = MenuCell::Kind;
+
 constexpr int64_t kCellGap = 2;
 constexpr size_t kMostWrappedLines = 6;
 constexpr size_t kLongestCellBytes = 2000;
+// With less room beside the columns, prose goes on a line of its own.
+constexpr int64_t kNarrowestProse = 22;
 
 // It breaks between words, and inside one that is too long for a line.
 std::vector<std::string> wrap_prose(const std::string& text, int64_t width) {
+  if (display_width(text) <= width) return {text};
   std::vector<std::string> lines{""};
   for (const std::string& word : split_words(text)) {
     if (!lines.back().empty()) {
@@ -29,96 +36,192 @@ std::vector<std::string> wrap_prose(const std::string& text, int64_t width) {
     }
     std::string_view rest = word;
     while (!rest.empty() && lines.size() <= kMostWrappedLines) {
-      if (display_width(lines.back()) >= width - 1 && display_width(rest) > 1) {
+      const Grapheme next = take_grapheme(rest);
+      if (!lines.back().empty() && display_width(lines.back()) + next.width > width) {
         lines.emplace_back();
       }
-      lines.back() += take_grapheme(rest).text;
+      lines.back() += next.text;
     }
     if (lines.size() > kMostWrappedLines) break;
   }
   return lines;
 }
 
-// The lines after the first are indented once more.
-void add_wrapped(std::vector<MenuLine>& lines, MenuLine line, int64_t prose_width) {
-  const int64_t room = std::max<int64_t>(10, prose_width - kIndentWidth * (line.indent + 1));
-  const bool is_prose = line.table == MenuTable::None && line.cells.size() == 1;
-  if (!is_prose || prose_width == 0 || display_width(line.cells[0].text) <= room + kIndentWidth) {
-    lines.push_back(std::move(line));
-    return;
-  }
-  const int later_indent = line.indent + 1;
-  for (const std::string& part : wrap_prose(line.cells[0].text, room)) {
-    line.cells[0].text = part;
-    lines.push_back(line);
-    line.indent = later_indent;
-  }
-}
-
-void align_tables(std::vector<MenuLine>& lines) {
-  std::map<MenuTable, std::vector<int64_t>> widths;
-  for (const MenuLine& line : lines) {
-    if (line.table == MenuTable::None) continue;
-    std::vector<int64_t>& columns = widths[line.table];
-    columns.resize(std::max(columns.size(), line.cells.size()));
-    for (size_t i = 0; i < line.cells.size(); ++i) {
-      columns[i] = std::max(columns[i], display_width(line.cells[i].text));
+/// The columns of one table. One that is 0 wide is left out.
+class Columns {
+ public:
+  void measure(const std::vector<MenuCell>& cells) {
+    columns_.resize(std::max(columns_.size(), cells.size()));
+    for (size_t i = 0; i < cells.size(); ++i) {
+      if (cells[i].kind == Kind::Prose) continue;
+      // The old plugin puts a clock in place of its timer.
+      const int64_t width = cells[i].kind == Kind::Verbatim ? 1 : display_width(cells[i].text);
+      columns_[i].width = std::max(columns_[i].width, width);
+      columns_[i].dispensable = std::max(columns_[i].dispensable, cells[i].dispensable);
     }
   }
 
-  for (MenuLine& line : lines) {
-    while (line.cells.size() > 1 && line.cells.back().text.empty()) {
-      line.cells.pop_back();
+  void fit_into(int64_t room) {
+    while (total_width() > room) {
+      // Of two that are as dispensable, the later goes first.
+      const auto next = std::max_element(
+          columns_.rbegin(), columns_.rend(),
+          [](const Column& a, const Column& b) { return a.dispensable < b.dispensable; });
+      if (next->dispensable == 0) return;
+      *next = {};
     }
-    if (line.table == MenuTable::None) continue;
-    for (size_t i = 0; i < line.cells.size(); ++i) {
-      MenuCell& cell = line.cells[i];
-      if (cell.right_aligned) {
-        cell.text = pad_left(cell.text, widths[line.table][i]);
-      } else if (i + 1 < line.cells.size()) {
-        cell.text = pad_right(cell.text, widths[line.table][i]);
+  }
+
+  int64_t width_of(size_t column) const { return columns_[column].width; }
+
+ private:
+  struct Column {
+    int64_t width = 0;
+    int dispensable = 0;
+  };
+
+  int64_t total_width() const {
+    int64_t total = -kCellGap;
+    for (const Column& column : columns_) {
+      total += column.width > 0 ? column.width + kCellGap : 0;
+    }
+    return total;
+  }
+
+  std::vector<Column> columns_;
+};
+
+class LineWriter {
+ public:
+  LineWriter(std::vector<LaidLine>& out, const MenuLine& source, const Room& room)
+      : out_(out), source_(source), room_(room), indent_(room.indent * source.depth) {
+    begin_line(indent_);
+  }
+
+  void add(const MenuCell& cell, int64_t column_width) {
+    if (cell.kind == Kind::Prose) {
+      add_prose(cell);
+      return;
+    }
+    if (column_width == 0) return;
+    const int64_t padding = std::max<int64_t>(0, column_width - display_width(cell.text));
+    const bool is_right_aligned = cell.kind == Kind::Figure;
+    blanks_ += is_right_aligned ? padding : 0;
+    put(cell, cell.text);
+
+    blanks_ += (is_right_aligned ? 0 : padding) + (cell.kind == Kind::Mark ? 1 : kCellGap);
+  }
+
+ private:
+  void begin_line(int64_t indent) {
+    out_.push_back({.source = &source_});
+    used_ = 0;
+    blanks_ = indent;
+  }
+
+  int64_t room_left() const { return room_.width - used_ - blanks_; }
+
+  // Blanks are written only in front of something, so that no line ends in them.
+  void put(const MenuCell& like, const std::string& text) {
+    const bool is_verbatim = like.kind == Kind::Verbatim;
+    if (text.empty() || (room_left() <= 0 && !is_verbatim)) return;
+    std::vector<MenuCell>& cells = out_.back().cells;
+    const std::string fitting = is_verbatim ? text : ellipsize(text, room_left());
+    if (blanks_ > 0) {
+      cells.push_back({.text = repeat(" ", blanks_)});
+    }
+    cells.push_back({.text = fitting, .tone = like.tone, .kind = like.kind});
+    used_ += blanks_ + (is_verbatim ? 1 : display_width(fitting));
+    blanks_ = 0;
+  }
+
+  void add_prose(const MenuCell& cell) {
+    const bool is_in_table = source_.table != MenuTable::None;
+    if (display_width(cell.text) <= room_left() || (is_in_table && !room_.wraps_tables) ||
+        cell.text.empty()) {
+      put(cell, cell.text);
+      return;
+    }
+    if (is_in_table && room_left() < kNarrowestProse) {
+      begin_line(indent_ + kCellGap);
+    }
+    const int64_t later_indent = used_ + blanks_ + (is_in_table ? 0 : kCellGap);
+    const std::vector<std::string> parts =
+        wrap_prose(cell.text, std::max<int64_t>(4, room_.width - later_indent));
+    for (size_t i = 0; i < parts.size(); ++i) {
+      if (i > 0) {
+        begin_line(later_indent);
       }
+      put(cell, parts[i]);
     }
   }
+
+  std::vector<LaidLine>& out_;
+  const MenuLine& source_;
+  const Room& room_;
+  int64_t indent_;
+  int64_t used_ = 0;
+  int64_t blanks_ = 0;
+};
+
+std::vector<MenuCell> printable_cells(const MenuLine& line) {
+  std::vector<MenuCell> cells = line.cells;
+  for (MenuCell& cell : cells) {
+    cell.text = printable(std::string_view(cell.text).substr(0, kLongestCellBytes));
+  }
+  return cells;
 }
 
 }  // namespace
 
-std::vector<MenuLine> lay_out_menu(const Menu& menu, int64_t prose_width, Submenus submenus) {
-  std::vector<MenuLine> lines;
-  for (MenuLine line : menu.lines) {
-    if (submenus == Submenus::Indent && line.depth > 0) {
-      line.indent += line.depth + 1;
+std::vector<LaidLine> lay_out_lines(const std::vector<const MenuLine*>& lines, const Room& room) {
+  struct Measured {
+    std::vector<MenuCell> cells;
+    Columns* columns = nullptr;
+  };
+  std::map<std::pair<const MenuLine*, MenuTable>, Columns> tables;
+  std::vector<Measured> measured;
+  measured.reserve(lines.size());
+  // By depth, the last line that was seen. The lines of the top level have the last rule for
+  // parent.
+  std::vector<const MenuLine*> parents{nullptr};
+  for (const MenuLine* line : lines) {
+    parents.resize(static_cast<size_t>(line->depth) + 1);
+    if (line->is_rule()) {
+      parents.back() = line;
     }
-    for (MenuCell& cell : line.cells) {
-      cell.text = printable(std::string_view(cell.text).substr(0, kLongestCellBytes));
-    }
-    add_wrapped(lines, std::move(line), prose_width);
+    measured.push_back(
+        {.cells = printable_cells(*line), .columns = &tables[{parents.back(), line->table}]});
+    measured.back().columns->measure(measured.back().cells);
+    parents.push_back(line);
   }
-  align_tables(lines);
+
+  std::vector<LaidLine> laid;
+  for (size_t i = 0; i < lines.size(); ++i) {
+    Columns& columns = *measured[i].columns;
+    columns.fit_into(room.width - room.indent * lines[i]->depth);
+    LineWriter writer(laid, *lines[i], room);
+    for (size_t column = 0; column < measured[i].cells.size(); ++column) {
+      writer.add(measured[i].cells[column], columns.width_of(column));
+    }
+  }
+  return laid;
+}
+
+std::vector<const MenuLine*> visible_lines(const Menu& menu,
+                                           const std::function<bool(const MenuLine&)>& is_open) {
+  std::vector<const MenuLine*> lines;
+  int deepest = 0;
+  for (const MenuLine& line : menu.lines) {
+    if (line.depth > deepest || !line.action.empty()) continue;
+    lines.push_back(&line);
+    deepest = is_open(line) ? line.depth + 1 : line.depth;
+  }
   return lines;
 }
 
-std::string join_cells(const MenuLine& line, int64_t width, const CellDrawer& draw) {
-  std::string text = repeat(" ", kIndentWidth * line.indent);
-  int64_t left = width - kIndentWidth * line.indent;
-  for (size_t i = 0; i < line.cells.size(); ++i) {
-    MenuCell cell = line.cells[i];
-    if (!cell.verbatim) {
-      if (left <= 0) break;
-      cell.text = ellipsize(cell.text, left);
-    }
-    if (i > 0) {
-      text += repeat(" ", kCellGap);
-    }
-    text += draw(cell);
-    left -= display_width(cell.text) + kCellGap;
-  }
-  return text;
-}
-
-MenuLine title_line(const Menu& menu) {
-  return {.cells = {{.text = printable(menu.title.text), .tone = menu.title.tone}}};
+bool has_submenu(const Menu& menu, const MenuLine& line) {
+  return &line != &menu.lines.back() && std::next(&line)->depth > line.depth;
 }
 
 }  // namespace cs::views

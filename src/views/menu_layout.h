@@ -3,24 +3,36 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
+#include <functional>
 #include <vector>
 
 #include "cluster_status/views/menu.h"
-#include "cluster_status/views/terminal.h"
 
 namespace cs::views {
 
-enum class Submenus { Keep, Indent };
+/// A line as it is drawn. One that wraps becomes several.
+struct LaidLine {
+  const MenuLine* source = nullptr;
+  /// Printable, padded to their columns, and with the gaps in front of them. None for a rule.
+  std::vector<MenuCell> cells;
+};
 
-/// The menu's lines with printable cells, each padded to its column. Prose that is wider than
-/// `prose_width` becomes several lines, unless that is 0.
-std::vector<MenuLine> lay_out_menu(const Menu& menu, int64_t prose_width, Submenus submenus);
+struct Room {
+  /// In columns. A table that is wider loses columns, and prose wraps.
+  int64_t width = 0;
+  /// For each level of submenu.
+  int64_t indent = 0;
+  /// Otherwise only a line that is all prose wraps, and the prose in a table is cut.
+  bool wraps_tables = true;
+};
 
-/// The cells within `width` columns, two spaces apart. `draw` gets each, cut as need be.
-std::string join_cells(const MenuLine& line, int64_t width, const CellDrawer& draw);
+std::vector<LaidLine> lay_out_lines(const std::vector<const MenuLine*>& lines, const Room& room);
 
-/// The menu's title as a line.
-MenuLine title_line(const Menu& menu);
+/// The lines that a terminal shows: no actions, and the submenus only of the lines that are open.
+std::vector<const MenuLine*> visible_lines(const Menu& menu,
+                                           const std::function<bool(const MenuLine&)>& is_open);
+
+/// The line is one of the menu's.
+bool has_submenu(const Menu& menu, const MenuLine& line);
 
 }  // namespace cs::views

@@ -7,8 +7,8 @@
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/views/swiftbar.h"
-#include "cluster_status/views/tone.h"
 #include "cluster_status/views/translator.h"
+#include "menu_writer.h"
 
 namespace cs::views {
 namespace {
@@ -27,8 +27,7 @@ Menu first_lines_of(const Menu& menu, size_t count, const Translator& tr) {
     }
   }
   shorter.lines.push_back(
-      {.cells = {{.text = tr("Shortened to spare SwiftBar's memory; Refresh shows all"),
-                  .tone = Tone::Faint}}});
+      {.cells = {prose_cell(tr("Shortened to spare SwiftBar's memory; Refresh shows all"))}});
   append(shorter.lines, actions);
   return shorter;
 }

@@ -9,39 +9,59 @@
 #include "cluster_status/model/job.h"
 #include "cluster_status/views/menu.h"
 #include "cluster_status/views/tone.h"
+#include "note.h"
 
 namespace cs::views {
 
 /// Adds lines to a menu, for the code that builds its parts.
 class MenuWriter {
  public:
-  MenuLine& add_text(std::string text, Tone tone = Tone::Plain, int indent = 0);
+  /// While it lives, lines go into the submenu of the line before it.
+  class Submenu {
+   public:
+    explicit Submenu(MenuWriter& menu) : menu_(menu) { ++menu_.depth_; }
+    Submenu(const Submenu&) = delete;
+    Submenu& operator=(const Submenu&) = delete;
+    ~Submenu() { --menu_.depth_; }
+
+   private:
+    MenuWriter& menu_;
+  };
+
+  MenuLine& add_text(std::string text, Tone tone = Tone::Plain);
   /// The same, unless the text is empty.
-  void add_note(std::string text, Tone tone, int indent = 1);
-  MenuLine& add_row(MenuTable table, int indent, std::vector<MenuCell> cells);
+  void add_note(std::string text, Tone tone = Tone::Plain);
+  void add_notes(const std::vector<Note>& notes);
+  MenuLine& add_row(MenuTable table, std::string key, std::vector<MenuCell> cells);
+  /// A line whose submenu is to hold more rows.
+  MenuLine& add_list(std::string key, std::string text, Tone tone = Tone::Plain);
   /// There is never one at the top, nor two in a row.
   void add_rule();
   /// A row for each measured card.
-  void add_cards(const std::vector<Card>& cards, int indent, int depth);
+  void add_cards(const std::vector<Card>& cards);
 
   std::vector<MenuLine> finish() { return std::move(lines_); }
 
+  /// Lines that are added while this is set are faint, as old data is.
+  bool is_dimmed = false;
+  /// It keeps the keys of several clusters apart.
+  std::string key_prefix;
+
  private:
   std::vector<MenuLine> lines_;
+  int depth_ = 0;
 };
 
-struct BarShares {
-  int64_t used = 0;
-  int64_t blocked = 0;
-  int64_t total = 0;
-};
+/// The filled part is what is available.
+MenuCell availability_bar(int64_t available, int64_t total);
+MenuCell figure_cell(std::string text, Tone tone = Tone::Plain, int dispensable = 0);
+MenuCell prose_cell(std::string text, Tone tone = Tone::Plain);
 
-std::string bar_text(const BarShares& shares, int64_t width = 16);
+/// A name from the cluster, cut to what a menu of that style has room for.
+std::string short_name(std::string_view name, const MenuStyle& style);
 
-/// A name from the cluster, cut to the width that the menu gives names.
-std::string short_name(std::string_view name);
-
-/// Between the parts of a line.
-inline constexpr std::string_view kMenuSeparator = " · ";
+/// A bar is drawn with these.
+inline constexpr std::string_view kBarFilled = "█";
+inline constexpr std::string_view kBarEmpty = "░";
 
 }  // namespace cs::views

@@ -14,19 +14,18 @@
 namespace cs::views {
 namespace {
 
-constexpr int64_t kProseWidth = 72;
-constexpr int64_t kMenuWidth = 110;
+constexpr int64_t kMenuWidth = 100;
 constexpr size_t kLargestWrite = 512;
 // With its parameters, a line has to go through the pipe in one write.
 constexpr size_t kLongestTitleBytes = 300;
 constexpr size_t kLongestProgramPath = 250;
 
-constexpr std::string_view kAsPlainText = "emojize=false symbolize=false ansi=false";
-
 // A bar begins the parameters, ~~~ ends a frame, and @@EL: is the old plugin's timer.
-std::string escape_for_swiftbar(const MenuCell& cell) {
-  if (cell.verbatim) return cell.text;
-  std::string text;
+void append_escaped(std::string& text, const MenuCell& cell) {
+  if (cell.kind == MenuCell::Kind::Verbatim) {
+    text += cell.text;
+    return;
+  }
   for (const char c : cell.text) {
     if ((c == '~' || c == '@') && text.ends_with(c)) {
       text += ' ';
@@ -39,7 +38,6 @@ std::string escape_for_swiftbar(const MenuCell& cell) {
       text += c;
     }
   }
-  return text;
 }
 
 // It cuts neither inside a character nor inside an escape.
@@ -52,9 +50,12 @@ std::string cut_to_title_bytes(const std::string& text) {
   return text.substr(0, end) + "…";
 }
 
-std::string item_title(const MenuLine& line) {
-  std::string text = join_cells(line, kMenuWidth, escape_for_swiftbar);
-  if (text.size() > kLongestTitleBytes && !line.cells.back().verbatim) {
+std::string item_title(const std::vector<MenuCell>& cells) {
+  std::string text;
+  for (const MenuCell& cell : cells) {
+    append_escaped(text, cell);
+  }
+  if (text.size() > kLongestTitleBytes) {
     text = cut_to_title_bytes(text);
   }
   // A leading dash would make a submenu or a rule.
@@ -84,55 +85,78 @@ std::string action_parameters(const MenuLine& line, std::string_view program) {
   return text;
 }
 
-// For the light theme and the dark one. Any colour keeps a line without an action from being
-// dimmed.
+// For the light theme and the dark one. Other lines keep the system's colour.
 std::string_view swiftbar_colours(Tone tone) {
   switch (tone) {
-    case Tone::Strong:
-      return "#000000,#ffffff";
-    case Tone::Faint:
-      return "#6e6e73,#a1a1a6";
     case Tone::Good:
       return "#1a7f37,#4ade80";
     case Tone::Warn:
       return "#9a6700,#facc15";
     case Tone::Bad:
       return "#cf222e,#ff7b72";
-    case Tone::Plain:
-      break;
+    default:
+      return "";
   }
-  return "#1d1d1f,#f2f2f7";
 }
 
-// A line has one colour: that of its last cell with a verdict, or else that of its first.
-std::string style_parameters(const MenuLine& line) {
-  Tone tone = line.cells.front().tone;
-  for (const MenuCell& cell : line.cells) {
-    if (is_one_of(cell.tone, {Tone::Good, Tone::Warn, Tone::Bad})) {
-      tone = cell.tone;
-    }
+// A line has one colour: that of its last cell with a verdict.
+std::string_view colours_of(const std::vector<MenuCell>& cells) {
+  std::string_view colours;
+  for (const MenuCell& cell : cells) {
+    colours = first_non_empty({swiftbar_colours(cell.tone), colours});
   }
-  const std::string_view font = tone == Tone::Strong ? "Menlo-Bold" : "Menlo";
-  return fmt::format("trim=false font={} size=12 color={}", font, swiftbar_colours(tone));
+  return colours;
 }
 
-std::string item_parameters(const MenuLine& line, std::string_view program) {
-  if (!line.link.empty()) return "href=" + line.link;
-  if (!line.action.empty()) return action_parameters(line, program);
-  return style_parameters(line);
+// SwiftBar keeps every byte, so a line has only the parameters that it needs.
+std::vector<std::string> text_parameters(std::string_view title) {
+  std::vector<std::string> parameters;
+  // :name: would become an emoji or a symbol.
+  if (std::ranges::any_of(split(title, ' '), [](std::string_view word) {
+        return std::ranges::count(word, ':') > 1;
+      })) {
+    parameters.emplace_back("emojize=false symbolize=false");
+  }
+  if (title.starts_with(' ')) {
+    parameters.emplace_back("trim=false");
+  }
+  return parameters;
+}
+
+std::string with_parameters(const std::string& title, const std::vector<std::string>& parameters) {
+  return parameters.empty() ? title + "\n" : fmt::format("{} | {}\n", title, join(parameters, " "));
+}
+
+std::string item_text(const LaidLine& line, std::string_view program) {
+  const MenuLine& source = *line.source;
+  const std::string title = item_title(line.cells);
+  std::vector<std::string> parameters = text_parameters(title);
+  if (!source.link.empty()) {
+    parameters.push_back("href=" + source.link);
+  } else if (!source.action.empty()) {
+    parameters.push_back(action_parameters(source, program));
+  }
+  if (source.table != MenuTable::None) {
+    parameters.emplace_back("font=Menlo size=12");
+  }
+  if (const std::string_view colours = colours_of(line.cells); !colours.empty()) {
+    parameters.push_back(fmt::format("color={}", colours));
+  }
+  return repeat("--", source.depth) + with_parameters(title, parameters);
 }
 
 }  // namespace
 
 std::string swiftbar_text(const Menu& menu, std::string_view program) {
-  std::string text = fmt::format("{} | {}\n---\n", item_title(title_line(menu)), kAsPlainText);
-  for (const MenuLine& line : lay_out_menu(menu, kProseWidth, Submenus::Keep)) {
-    if (line.is_rule()) {
-      text += "---\n";
-    } else {
-      text += fmt::format("{}{} | {} {}\n", repeat("--", line.depth), item_title(line),
-                          kAsPlainText, item_parameters(line, program));
-    }
+  const std::string title = item_title({{.text = printable(menu.title)}});
+  std::string text = with_parameters(title, text_parameters(title)) + "---\n";
+  std::vector<const MenuLine*> lines;
+  lines.reserve(menu.lines.size());
+  for (const MenuLine& line : menu.lines) {
+    lines.push_back(&line);
+  }
+  for (const LaidLine& line : lay_out_lines(lines, {.width = kMenuWidth, .wraps_tables = false})) {
+    text += line.source->is_rule() ? "---\n" : item_text(line, program);
   }
   return text;
 }

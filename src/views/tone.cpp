@@ -1,6 +1,7 @@
 #include "cluster_status/views/tone.h"
 
 #include "cluster_status/model/failure.h"
+#include "cluster_status/model/job_groups.h"
 
 namespace cs::views {
 
@@ -33,9 +34,13 @@ Tone gpu_load_tone(const GpuCounts& counts) {
   return load_tone(counts.gpu_used + counts.idle.blocked_total(), counts.gpu_total);
 }
 
-Tone card_memory_tone(const Card& card) {
-  if (!card.mem_used || !card.mem_total) return Tone::Faint;
-  return load_tone(*card.mem_used, *card.mem_total);
+Tone available_tone(int64_t available, int64_t total) {
+  return available > 0 ? load_tone(total - available, total) : Tone::Faint;
+}
+
+Tone card_tone(const Card& card) {
+  if (card.is_idle) return Tone::Warn;
+  return card.util > 0 ? Tone::Good : Tone::Faint;
 }
 
 Tone availability_tone(const Report& report) {
@@ -53,6 +58,10 @@ Tone failure_tone(const Report& report) {
   return Tone::Bad;
 }
 
+Tone maintenance_tone(const Reservation& reservation, const Snapshot& snapshot) {
+  return reservation.start - snapshot.now < 48h ? Tone::Warn : Tone::Faint;
+}
+
 Tone vpn_tone(const VpnState& vpn) { return vpn.is_connected() ? Tone::Good : Tone::Warn; }
 
 Tone node_tone(const NodeSummary& entry) {
@@ -61,6 +70,24 @@ Tone node_tone(const NodeSummary& entry) {
 }
 
 Tone usage_tone(const Usage& usage) { return usage.overloaded ? Tone::Warn : Tone::Faint; }
+
+Tone job_tone(const Job& job) {
+  switch (concern_of(job)) {
+    case JobConcern::Failed:
+    case JobConcern::NeverStarts:
+      return Tone::Bad;
+    case JobConcern::IdleGpus:
+    case JobConcern::NearLimit:
+      return Tone::Warn;
+    case JobConcern::Running:
+      return Tone::Good;
+    case JobConcern::Waiting:
+      return Tone::Plain;
+    case JobConcern::Done:
+      break;
+  }
+  return Tone::Faint;
+}
 
 Tone waiting_tone(const Job& job) { return never_starts(job.cause) ? Tone::Bad : Tone::Faint; }
 

@@ -28,58 +28,84 @@ it('names the one setting on the first run', async (t) => {
   assert.doesNotMatch(text, /\b0 of|VPN/);
 });
 
-it('draws the demo, with a clock that ticks', async (t) => {
+const click = (page, text) => page.locator('button', { hasText: text }).first().click();
+
+it('draws the demo with jobs before types, and a clock that ticks', async (t) => {
   const { poll, page, errors } = await open(t, { FLAGS: '--demo' });
   const text = await poll();
-  for (const part of [
-    /10 of 20 GPUs free/,
-    /10\/16 available/,
-    /most on one node: 8/,
-    /59.8\/80 GB · 97%/,
-    /sweep\s+4 pending/,
-    /out of memory/,
-  ])
-    assert.match(text, part);
-  assert.doesNotMatch(text, /VPN/);
+  assert.match(text, /18 of 96 GPUs available[^]*sweep\s+4 of 8 failed[^]*train_llm[^]*H100 80G\s+4\/24[^]*MIG 10G/);
+  assert.doesNotMatch(text, /VPN|scavenger|nvidia_/);
   const first = await page.locator('.clock').first().innerText();
-  assert.match(first, /^1:23:[45]\d$/);
+  assert.match(first, /^3:11:\d\d$/);
   await until('a tick', async () => (await page.locator('.clock').first().innerText()) > first);
   assert.deepEqual(errors, []);
 });
 
-it('says how long the cards stay free, inside its frame', async (t) => {
-  const { poll, card } = await open(t, { MOCK_DIR: `${root}/tests/rules/planned-short-job`, PARTITIONS: 'h100' });
-  // The later of the two nodes' first plans is 35 hours and 57 minutes off.
-  assert.match(await poll(), /5\/16 available\s+for up to 1d 11h/);
+it('opens rows on demand, keeps them open, and stays short with nodes', async (t) => {
+  const { poll, page, card } = await open(t, { FLAGS: '--demo', SHOW_NODES: '1' });
+  await poll();
+  assert.ok((await card.boundingBox()).height < 650);
+  for (const row of ['train_llm', 'H100 80G', 'Nodes (', 'gpu-a08']) await click(page, row);
+  const text = await poll();
+  assert.match(text, /GPU1\s+52.6\/80 GB · 98%[^]*scavenger\s+preemptible · 4\/24[^]*fan replacement/);
+  assert.equal(text.match(/gpu-a08/g).length, 1);
   assert.ok(await card.evaluate((element) => element.scrollWidth <= element.clientWidth));
 });
 
-it('is dark and Chinese, with nodes and CPUs', async (t) => {
-  const env = { FLAGS: '--demo', UI_LANG: 'zh', SHOW_NODES: '1', GPU_ONLY: '0' };
-  const { poll, card } = await open(t, env, {}, { colorScheme: 'dark' });
-  assert.match(await poll(), /块 GPU 空闲[^]*48\/128[^]*gpu03[^]*fan replacement[^]*我的作业/);
+it('says how long the cards stay free', async (t) => {
+  const { poll } = await open(t, { MOCK_DIR: `${root}/tests/rules/planned-short-job`, PARTITIONS: 'h100' });
+  // The later of the two nodes' first plans is 35 hours and 57 minutes off.
+  assert.match(await poll(), /for up to[^]*5\/16\s+\d\s+1d 11h/);
+});
+
+it('is dark and Chinese, with CPUs', async (t) => {
+  const { poll, card, page } = await open(
+    t,
+    { FLAGS: '--demo', UI_LANG: 'zh', GPU_ONLY: '0' },
+    {},
+    { colorScheme: 'dark' },
+  );
+  assert.match(await poll(), /96 块 GPU 可用[^]*我的作业/);
+  await click(page, '分区（');
+  assert.match(await card.innerText(), /cpu\s+160\/256/);
   assert.equal(await card.evaluate((element) => getComputedStyle(element).color), 'rgb(242, 242, 247)');
 });
 
-it('hatches and explains blocked cards', async (t) => {
+it('fills a bar with the available cards, and explains the blocked ones', async (t) => {
   const { poll, page } = await open(t, {
     MOCK_DIR: folder({ scontrol: node('n1', 'GresUsed=gpu:a100:2') + node('n2', 'State=IDLE+RESERVED') }),
   });
-  assert.match(await poll(), /2 available, 4 more idle: 4 reserved/);
-  assert.deepEqual(
+  assert.match(await poll(), /2\/8[^]*Idle, but not available: 4 reserved/);
+  assert.equal(
     await page
-      .locator('.bar')
+      .locator('.bar i')
       .first()
-      .locator('i')
-      .evaluateAll((parts) => parts.map((part) => part.style.width)),
-    ['25%', '50%'],
+      .evaluate((part) => part.style.width),
+    '25%',
   );
+});
+
+it('warns of a card that is held and idle, and not of a full one', async (t) => {
+  const files = {
+    scontrol: node('n1'),
+    jobs: '7|full|gpu|1:00:00|9:00:00|n1|gres/gpu:1\n8|idle|gpu|1:00:00|9:00:00|n1|gres/gpu:1\n',
+    jobgpu: '7, 0, A100, 81000, 81920, 100\n8, 0, A100, 400, 81920, 0\n',
+  };
+  const { poll, page } = await open(t, { MOCK_DIR: folder(files), JOB_GPU_USAGE: '1' });
+  assert.match(await poll(), /!\s+idle[^]*its GPU sits idle[^]*●\s+full[^]*100% busy/);
+  for (const row of ['idle', 'full']) await click(page, row);
+  assert.deepEqual(await page.locator('.details .bar').evaluateAll((bars) => bars.map((bar) => bar.classList[2])), [
+    'warn',
+    'good',
+  ]);
 });
 
 it('dims stale data, and connects the VPN on a click', async (t) => {
   const dir = folder({ scontrol: node('n1'), vpn_state: 'EXITING' });
   const { poll, page, calls, card } = await open(t, { MOCK_DIR: dir, TB_CONFIG: 'Uni' });
-  assert.match(await poll(), /VPN not connected[^]*Choose Connect VPN[^]*Data is \d+s old/);
+  const text = await poll();
+  assert.match(text, /Choose Connect VPN[^]*Data is \d+s old/);
+  assert.equal(text.match(/not connected/g).length, 1);
   assert.equal(await page.locator('.body').evaluate((element) => getComputedStyle(element).opacity), '0.45');
   write(`${dir}/vpn_state`, 'CONNECTED');
   await page.getByRole('button', { name: 'Connect VPN' }).click();
@@ -95,7 +121,7 @@ it('turns stale when its command has stopped running', async (t) => {
   await poll();
   await page.evaluate((later) => void (Date.now = () => later), Date.now() + 7300_000);
   await until('the age', async () => /Data is 2h old[^]*$/.test(await card.innerText()));
-  assert.equal(await page.locator('.clock').first().innerText(), '1:23:45');
+  assert.equal(await page.locator('.clock').first().innerText(), '3:11:06');
 });
 
 it('is not stale between two refreshes of a long interval', async (t) => {
@@ -127,7 +153,7 @@ it('shows several clusters, and names as text', async (t) => {
     {},
     { '.config/cluster-widget/config': `[one]\nMOCK_DIR=${dir}\n[two]\nMOCK_DIR=${root}/none\n` },
   );
-  assert.ok((await poll()).includes(name));
+  assert.ok((await poll()).replaceAll('\n', '').includes(name));
   assert.deepEqual(
     [await page.locator('.title').allInnerTexts(), await page.locator('img').count()],
     [['one', 'two'], 0],
@@ -157,13 +183,13 @@ it('fits 30 partitions and 200 jobs on a laptop without scrolling', async (t) =>
   const scontrol = count(30, (i) => node(`n${i}`, `Partitions=partition-${i} GresUsed=gpu:a100:${i % 5}`));
   const jobs = count(200, (i) => `${i + 1}|${'long_name_'.repeat(9)}|partition-1|0:05|1:00|n1|N/A\n`);
   const { poll, card, page } = await open(t, { MOCK_DIR: folder({ scontrol, jobs }) });
-  assert.match(await poll(), /partition-29[^]*and 197 more/);
+  assert.match(await poll(), /and 194 more[^]*Partitions \(30\)/);
   assert.deepEqual(
     await card.evaluate((box) => [box.scrollHeight - box.clientHeight, box.scrollWidth - box.clientWidth]),
     [0, 0],
   );
-  await page.locator('.brief').first().click();
-  assert.match(await card.innerText(), /most on one node: 4/);
+  for (const row of ['and 194 more', 'Partitions (']) await click(page, row);
+  assert.match(await card.innerText(), /100 more: see cluster-status jobs[^]*partition-29/);
 });
 
 it('never throws, whatever the output, and recovers', async (t) => {
@@ -186,5 +212,5 @@ it('never throws, whatever the output, and recovers', async (t) => {
     await page.evaluate((output) => window.dispatch({ type: 'UB/COMMAND_RAN', output }), output);
     assert.match(await card.innerText(), /gave no answer|Refresh/);
   }
-  assert.match(await poll(), /10 of 20/);
+  assert.match(await poll(), /18 of 96/);
 });

@@ -33,7 +33,7 @@ async function serve(t, me, ...flags) {
 
 it('shows every view of the demo, labelled as made up, with no outside resource', async (t) => {
   const { url, page, follow, trouble } = await serve(t, user(), '--demo');
-  assert.match(await follow('Summary'), /GPU free 10\/20[^]*made-up/);
+  assert.match(await follow('Summary'), /18 of 96 GPUs[^]*scavenger[^]*made-up/);
 
   assert.match(await follow('Heat map'), /made up/);
   assert.equal(await page.locator('.gpu').count(), 28);

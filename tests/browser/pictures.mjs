@@ -39,7 +39,7 @@ function paint(screen) {
 
 async function terminal() {
   const tmux = (...words) => succeed(launch(['tmux', '-S', `${me.home}/tmux`, ...words], { env: me.env }));
-  await tmux('new-session', '-d', '-x', '88', '-y', '60', binary, '--demo', '--watch');
+  await tmux('-u', 'new-session', '-d', '-x', '104', '-y', '25', binary, '--demo', '--watch');
   const screen = await until('the view', async () => {
     const text = await tmux('capture-pane', '-p', '-e');
     return text.includes('q quit') && text;

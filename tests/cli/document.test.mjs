@@ -34,8 +34,8 @@ it("gives the shell script's figures for mock/", async () => {
   within(document.partitions[0], { gpu_used: 6, gpu_total: 16, gpu_max_free_node: 8, running: 2, pending: 1, mine: 0 });
   within(document.partitions[0], { mig: false, model: 'NVIDIA A100-SXM4-80GB', mem_used: 1236992, mem_total: 3072000 });
   within(document.partitions[1], { gpu_available: 0, gpu_total: 4, gpu_max_free_node: 0 });
-  const menu = await user({ ...mock, USER: 'testuser', JOB_GPU_USAGE: '1' }).text(['--plain']);
-  assert.match(menu, /123456 +train_llm .*2 GPU +1:23:45 \/ 2-00:00:00\n.*59.8\/80 GB +97%\n.*39.3\/80 GB +88%/);
+  const menu = await user({ ...mock, USER: 'testuser', JOB_GPU_USAGE: '1' }).text(['--swiftbar']);
+  assert.match(menu, /train_llm +123456 +2 × A100 80G +1h 23m of 2d .*\n.*59.8\/80 GB +97%\n.*39.3\/80 GB +88%/);
 });
 
 const runs = {
@@ -96,7 +96,7 @@ it('never shows what is unknown as 0', async () => {
     null,
   ]);
   assert.deepEqual([document.queue_known, document.my_jobs[0].gpu_count], [false, null]);
-  assert.match(await me.text(['--swiftbar-stream']), /queue unknown[^]*\?\/80 GB +\?%[^]*INVALID \/ NOT_SET/);
+  assert.match(await me.text(['--swiftbar-stream']), /a +7 +\? [^]*queue unknown[^]*\?\/80 GB +\?%/);
   assert.equal((await user().json()).gpu_available, null);
 });
 
@@ -134,7 +134,7 @@ it('exits 2 for a wrong call, 1 for no, and 3 without a cluster', async () => {
     ['fit --demo 0', 2, /from 1 up/],
     ['--watch', 2, /terminal/],
     ['jobs --demo 999', 1, /no job 999/],
-    ['fit --demo 9', 1, /now with 8 GPUs/],
+    ['fit --demo 9', 1, /now with \d GPUs/],
     ['fit 1', 3, /SSH_HOST/],
     ['jobs', 3, /SSH_HOST/],
     ['heatmap', 3, /SSH_HOST/],

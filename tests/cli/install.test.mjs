@@ -35,14 +35,14 @@ function mac(files) {
 it('installs afresh, twice, and undoes it, keeping config and history', async () => {
   const me = mac({ '.local/share/cluster-widget/history.db': 'past' });
   const before = me.tree();
-  assert.match(await me.install(), /GPU free 10\/20 · Demo[^]*SSH_HOST=your-login-node\n$/);
+  assert.match(await me.install(), /Demo · 18 of 96 GPUs[^]*SSH_HOST=your-login-node\n$/);
   assert.deepEqual(me.frontEnds(), ['clock.jsx cluster-status.widget', 'cluster-status.stream.sh cpu.sh']);
   assert.equal(lines(read(`${me.home}/${wrapper}`)).length, 2);
   const own = `MOCK_DIR=${root}/mock\nCLUSTER_NAME=Mine\n`;
   write(`${me.home}/${config}`, own);
   const inode = () => fs.statSync(`${me.home}/.local/bin/cluster-status`).ino;
   const [names, first] = [Object.keys(me.tree()), inode()];
-  assert.match(await me.install(), /GPU free 10\/20 · Mine/);
+  assert.match(await me.install(), /Mine · 10 of 20 GPUs/);
   assert.deepEqual([Object.keys(me.tree()), inode() === first], [names, false]);
   assert.equal(
     JSON.parse(await succeed(launch([`${me.home}/${wrapper}`], { env: { HOME: me.home } }))).cluster,
@@ -88,7 +88,7 @@ it('packs an archive that runs and installs outside the checkout', async () => {
   const me = mac();
   assert.match(
     await succeed(launch([`${dir}/share/cluster-status/install.sh`], { env: me.env, cwd: '/' })),
-    /GPU free 10\/20/,
+    /18 of 96 GPUs/,
   );
   assert.deepEqual(Object.keys(me.tree()).filter((name) => /man1|completion|zsh/.test(name)).length, 3);
 });

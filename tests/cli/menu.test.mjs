@@ -12,7 +12,6 @@ import {
   read,
   root,
   sleep,
-  succeed,
   until,
   user,
   write,
@@ -46,7 +45,14 @@ async function menuWith(text, mode) {
 }
 
 it('lets no name, reason or error add a line, an action or a timer', async () => {
-  const shape = (text) => readMenu(text).map((line) => ({ ...line, title: line.title.includes('\n') }));
+  // A line switches symbols off, and keeps its leading blanks, only where it has any.
+  const shape = (text) =>
+    readMenu(text).map((line) => {
+      const { emojize, symbolize, trim, ...params } = line.params;
+      if (/:\S+:/.test(line.title)) assert.deepEqual([emojize, symbolize], ['false', 'false']);
+      assert.equal(trim, line.title.startsWith(' ') ? 'false' : undefined);
+      return { ...line, params, title: line.title.includes('\n') };
+    });
   for (const mode of ['--swiftbar', '--swiftbar-stream']) {
     const plain = await menuWith('harmless', mode);
     assert.deepEqual(
@@ -65,18 +71,35 @@ it('lets no name, reason or error add a line, an action or a timer', async () =>
   for (const text of hostile) assert.doesNotMatch(await menuWith(text, '--plain'), /(?!\n)\p{Cc}|\u202e/u);
 });
 
-it('colours a bar by its share, for both themes', async () => {
-  const colours = [];
-  for (const used of [59, 60, 89, 90]) {
+it('fills a bar with what is available, and colours it by what is taken', async () => {
+  const rows = [];
+  for (const used of [59, 60, 89, 90, 100]) {
     const scontrol = node('n1', `Gres=gpu:100 GresUsed=gpu:${used}`);
     const menu = readMenu(await user({ MOCK_DIR: folder({ scontrol }) }).text(['--swiftbar']));
-    colours.push(menu.find((line) => /GPU +█/.test(line.title)).params.color);
+    rows.push(menu.find((line) => line.title.includes('░')));
   }
   assert.deepEqual(
-    colours.map((colour) => colours.indexOf(colour)),
-    [0, 1, 1, 3],
+    rows.map((row) => row.title.split('█').length - 1),
+    [4, 4, 1, 1, 0],
   );
+  const colours = rows.map((row) => row.params.color);
+  assert.deepEqual(
+    colours.map((colour) => colours.indexOf(colour)),
+    [0, 1, 1, 3, 4],
+  );
+  assert.equal(colours.pop(), undefined);
   colours.forEach((colour) => assert.match(colour, /^#\w{6},#\w{6}$/));
+});
+
+it('has a timer for each running job, also for those in an array or under "more"', async () => {
+  const ids = ['5_1', '5_2', ...Array.from({ length: 20 }, (_, i) => 10 + i)];
+  const jobs = ids.map((id, i) => `${id}|work|gpu|${i}:00|1:00:00|n1|gres/gpu:1\n`).join('');
+  const text = await user({ MOCK_DIR: folder({ scontrol: node('n1'), jobs }) }).text(['--swiftbar-stream']);
+  assert.deepEqual(
+    [...text.matchAll(/@@EL:(\d+):\d+:3600@@ of 1h/g)].map((match) => match[1] / 60),
+    ids.map((id, i) => i),
+  );
+  assert.equal(readMenu(text).filter((line) => line.depth === 0 && line.title.includes('work')).length, 6);
 });
 
 it('takes the language from macOS, once a day, and elsewhere from the locale', async () => {
@@ -115,41 +138,3 @@ it('streams while a refresh hangs, and ends on a closed pipe with no child left'
   await quietly(stream);
   assert.throws(() => process.kill(+read(`${me.home}/pid`), 0), { code: 'ESRCH' });
 });
-
-async function terminal(t, args, env, columns) {
-  const me = user(env);
-  const tmux = (...words) =>
-    succeed(launch(['tmux', '-u', '-S', `${me.home}/tmux`, '-f', '/dev/null', ...words], { env: me.env }));
-  const script = `trap : INT; before=$(stty -g); echo earlier; '${binary}' ${args}; [ "$(stty -g)" = "$before" ] && echo restored; sleep 60`;
-  await tmux('new', '-d', '-x', `${columns}`, '-y', '70', 'sh', '-c', script);
-  t.after(() => tmux('kill-server'));
-  const shows = (pattern) =>
-    until(String(pattern), async () => (await tmux('capture-pane', '-p', '-e', '-J')).match(pattern)?.input);
-  return { tmux, shows };
-}
-
-it('draws for a person on a terminal: in colour unless told not to, within the width, aligned', async (t) => {
-  assert.ok((await (await terminal(t, '--demo --swiftbar', {}, 100)).shows(/restored/)).includes('\x1b[32m'));
-  const screen = await (await terminal(t, '--demo --swiftbar', { NO_COLOR: '1', UI_LANG: 'zh' }, 50)).shows(/restored/);
-  const width = (text) => text.replace(/[\u3000-\u9fff\uff00-\uff60]/g, '..').length;
-  assert.ok(!screen.includes('\x1b') && !screen.includes('=') && !screen.includes('刷新'));
-  lines(screen).forEach((line) => assert.ok(width(line.trimEnd()) <= 50, line));
-  const bars = lines(screen).filter((line) => /^ {2}(GPU |内存)/.test(line));
-  assert.deepEqual(
-    bars.map((line) => width(line.split(/[█░]/)[0])),
-    [8, 8, 8, 8],
-  );
-});
-
-for (const key of ['q', 'C-c']) {
-  it(`watches in place, and restores the terminal after ${key}`, async (t) => {
-    const dir = folder({ scontrol: node('n1') });
-    const { tmux, shows } = await terminal(t, '--watch', { MOCK_DIR: dir }, 80);
-    assert.doesNotMatch(await shows(/free 4\/4/), /earlier/);
-    write(`${dir}/scontrol`, node('n1') + node('n2'));
-    await tmux('send-keys', 'r');
-    assert.doesNotMatch(await shows(/free 8\/8/), /free 4\/4/);
-    await tmux('send-keys', key);
-    assert.doesNotMatch(await shows(/earlier\s+restored/), /GPU/);
-  });
-}

@@ -58,7 +58,7 @@ withLab('slow sites', {}, (lab) => {
       );
       await until('the jobs', async () => (await client.run(['jobs'])).status === 0);
       client.age(3600);
-      assert.equal((await client.json(['jobs', '--json'])).my_jobs.length, 1);
+      assert.equal(JSON.parse(await client.text(['jobs', '--json'])).my_jobs.length, 1);
     });
   }
 

@@ -6,6 +6,7 @@ add_executable(unit-tests
   catalogue_test.cpp
   config_test.cpp
   fit_test.cpp
+  glance_test.cpp
   history_test.cpp
   laptop_life_test.cpp
   menu_stream_test.cpp
@@ -19,6 +20,7 @@ add_executable(unit-tests
   slow_site_test.cpp
   slurm_test.cpp
   text_test.cpp
+  watch_test.cpp
   support/fake_clock.cpp
   support/fake_transport.cpp
   support/simulation.cpp

@@ -21,9 +21,10 @@ namespace {
 
 // Each of its lines changes with `version`.
 views::Menu menu_of(int64_t free, int64_t version, int lines, int node_lines) {
-  views::Menu menu{.title = {.text = fmt::format("GPU free {}", free)}};
+  views::Menu menu{.title = fmt::format("GPU free {}", free)};
   for (int i = 0; i < lines + node_lines; ++i) {
     menu.lines.push_back({.cells = {{.text = fmt::format("line {} of version {}.", i, version)}},
+                          .table = views::MenuTable::Nodes,
                           .depth = i < lines ? 0 : 1});
   }
   menu.lines.push_back({.cells = {{.text = "Refresh"}}, .action = {"--refresh"}});

@@ -154,8 +154,8 @@ TEST_CASE("Cards are planned only for a job ahead that is about to start") {
   const Snapshot later = behind({.plan_nodes = "n", .plan_in = 11h + 20min});
   const Summary summary = counts_in_gpu(later);
   CHECK(summary.types.at(0).available_for == 11h + 20min);
-  CHECK(views::available_text(views::Translator(Language::English), summary.partitions.at(0)) ==
-        "2/4 available, for up to 11h");
+  CHECK(views::available_for_text(views::Translator(Language::English), summary.partitions.at(0)) ==
+        "for up to 11h");
 
   const Snapshot lower = behind({.partition = "low", .plan_nodes = "n", .plan_in = 1min});
   CHECK(counts_in_gpu(lower).idle.available == 2);

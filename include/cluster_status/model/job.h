@@ -28,6 +28,8 @@ struct Card {
   std::optional<int64_t> util;
   /// On this machine's clock.
   sys_seconds measured_at;
+  /// A job holds it, and it was below IDLE_GPU_PERCENT.
+  bool is_idle = false;
 };
 
 /// Names one card of a cluster.
@@ -184,6 +186,9 @@ struct Job {
 
 std::optional<double> gpu_hours(const Job& job);
 std::optional<seconds> time_left(const Job& job);
+/// It is in the last tenth of its time, and at most in the last quarter of an hour. Very short jobs
+/// never are.
+bool is_near_limit(const Job& job);
 /// The scheduler's estimate, for a waiting job that can start.
 std::optional<sys_seconds> start_estimate(const Job& job);
 /// A range of array tasks as one id a task. Any other job gives its own id.

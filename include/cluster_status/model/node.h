@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -113,6 +114,10 @@ struct Node {
   int64_t gpu_used() const;
   /// Really in use where the node says so, and otherwise allocated.
   int64_t mem_used() const;
+  int64_t mem_allocatable() const { return std::max<int64_t>(0, mem_total - mem_set_aside); }
+  int64_t mem_unallocated() const {
+    return std::max<int64_t>(0, mem_allocatable() - mem_allocated);
+  }
 };
 
 using NodeList = std::vector<const Node*>;

@@ -44,6 +44,14 @@ struct WaitingJob {
   bool holds_up_partitions = true;
 };
 
+/// What the competing jobs of one origin ask for, of one type of card.
+struct GpuDemand {
+  size_t origin = 0;
+  /// Empty for any.
+  std::string gpu_type;
+  int64_t gpus = 0;
+};
+
 /// The scheduler keeps whole nodes for a waiting job during this time.
 struct Plan {
   /// An index into `Queue::waiting`.
@@ -77,6 +85,7 @@ struct Queue {
   std::vector<JobOrigin> origins;
   /// Without the ineligible ones.
   std::vector<WaitingJob> waiting;
+  std::vector<GpuDemand> demand;
   std::vector<Plan> plans;
   std::vector<RunningJob> running;
 };

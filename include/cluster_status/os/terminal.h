@@ -37,7 +37,7 @@ class FullScreen {
   FullScreen& operator=(const FullScreen&) = delete;
   ~FullScreen();
 
-  /// What was typed within `wait`. It may be empty.
+  /// What has been typed. It waits up to `wait` for anything, and is else empty.
   std::string read_keys(milliseconds wait) const;
 
  private:

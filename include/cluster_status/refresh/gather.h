@@ -39,4 +39,7 @@ Overview make_overview(const ChosenClusters& clusters, std::vector<Report> repor
 /// `read_all`, and then `make_overview`.
 Overview read_overview(const ChosenClusters& clusters, const ReadOptions& options);
 
+/// From the cache. A refresh that is due is started, and not waited for.
+Overview read_overview_at_once(const ChosenClusters& clusters, const ReadOptions& options);
+
 }  // namespace cs::refresh

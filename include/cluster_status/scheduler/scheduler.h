@@ -10,6 +10,7 @@
 #include "cluster_status/model/request.h"
 #include "cluster_status/model/snapshot.h"
 #include "cluster_status/model/terms.h"
+#include "cluster_status/os/system.h"
 #include "cluster_status/scheduler/capture.h"
 #include "cluster_status/scheduler/compute_node.h"
 #include "cluster_status/scheduler/query.h"
@@ -32,6 +33,9 @@ class Scheduler {
 
   /// The environment variable that tells its programs which cluster to talk to.
   virtual std::string_view cluster_variable() const = 0;
+  /// Whether this machine has its programs, and they know of a cluster. `exported` is added to our
+  /// environment.
+  virtual bool is_set_up_here(const os::Environment& exported) const = 0;
   /// All of its sections. A topic may have several or none, but `Nodes` and `OwnJobs` are needed.
   virtual std::span<const Section> sections() const = 0;
   /// Adds the code that answers the query's sections, with the functions of frame.sh. The nodes

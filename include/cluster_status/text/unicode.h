@@ -36,6 +36,9 @@ int64_t display_width(std::string_view text);
 /// At most `width` columns, ending in an ellipsis when cut. A grapheme is never split.
 std::string ellipsize(std::string_view text, int64_t width);
 
+/// The same for a name, whose end often tells it from its like: the ellipsis is in the middle.
+std::string cut_in_middle(std::string_view text, int64_t width);
+
 std::string pad_right(std::string_view text, int64_t width);
 std::string pad_left(std::string_view text, int64_t width);
 

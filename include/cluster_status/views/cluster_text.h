@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -20,11 +21,14 @@ namespace cs::views {
 
 /// "4 available, 6 more idle: 4 reserved, 2 without CPUs". Empty when nothing is blocked.
 std::string blocked_text(const Translator& tr, const Availability& idle);
+/// The causes alone.
+std::string idle_but_blocked_text(const Translator& tr, const Availability& idle);
+
+std::string node_count_text(const Translator& tr, int64_t count);
+std::string gpu_count_text(const Translator& tr, int64_t count);
 
 /// Such as "for up to 11h". Empty where the partition's own time limit comes first.
 std::string available_for_text(const Translator& tr, const PartitionSummary& summary);
-/// Such as "6/24 available, for up to 11h".
-std::string available_text(const Translator& tr, const PartitionSummary& summary);
 
 /// Its jobs. Those that a limit, a person or another job holds do not count as waiting.
 std::string queue_text(const Translator& tr, const Partition& partition, const Snapshot& snapshot);

@@ -8,10 +8,15 @@
 #include "cluster_status/model/job.h"
 #include "cluster_status/model/job_rows.h"
 #include "cluster_status/model/report.h"
+#include "cluster_status/model/snapshot.h"
 #include "cluster_status/text/json.h"
+#include "cluster_status/text/time.h"
 #include "cluster_status/views/translator.h"
 
 namespace cs::views {
+
+/// A moment of the cluster's, on this machine's clock.
+ordered_json local_moment_json(std::optional<sys_seconds> time, const Snapshot& snapshot);
 
 ordered_json cards_json(const std::vector<Card>& cards);
 /// Null when nothing was measured.

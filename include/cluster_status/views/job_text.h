@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "cluster_status/model/changes.h"
 #include "cluster_status/model/job.h"
@@ -23,6 +24,8 @@ std::string counts_text(const Translator& tr, const std::map<JobState, int64_t>&
 /// An array's counts, or a single job's state.
 std::string row_state_text(const Translator& tr, const JobRow& row);
 
+std::string wait_cause_text(const Translator& tr, const Job& job);
+/// That, with the jobs that it depends on, and whether it will never start.
 std::string waiting_reason_text(const Translator& tr, const Job& job);
 /// What the user can do about the wait.
 std::string advice_text(const Translator& tr, const Job& job, const SchedulerTerms& terms);
@@ -31,6 +34,9 @@ std::string start_text(const Translator& tr, const Job& job, const Snapshot& sna
 
 /// "exit 1, ran 2h 5m, 4.2 GPU-hours, peak 12G of 64G", or as much of that as is known.
 std::string outcome_text(const Translator& tr, const JobRow& row);
+
+/// Its parts that tell what the job used.
+std::vector<std::string> use_texts(const Translator& tr, const JobRow& row);
 
 /// What the agent measured.
 std::string usage_text(const Translator& tr, const std::optional<Usage>& usage);

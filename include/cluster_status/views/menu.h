@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -13,23 +14,42 @@
 namespace cs::views {
 
 struct MenuCell {
+  enum class Kind {
+    Text,
+    /// It stands close to what it marks.
+    Mark,
+    /// It is aligned to the right.
+    Figure,
+    Bar,
+    /// It takes the rest of its line, wraps where it may, and widens no column.
+    Prose,
+    /// It is ours, and is to be printed as it is: the old plugin's timer.
+    Verbatim
+  };
+
   std::string text;
   Tone tone = Tone::Plain;
-  bool right_aligned = false;
-  /// It is ours, and is to be printed as it is: the old plugin's timer.
-  bool verbatim = false;
+  Kind kind = Kind::Text;
+  /// Where a table is too wide, the columns with the highest number go first. Those with 0 stay.
+  int dispensable = 0;
 };
 
-/// The cells of all the lines of one table are aligned.
-enum class MenuTable { None, Bars, Nodes, Running, Cards, Waiting, Ended };
+/// The cells of the lines of one table under one parent are aligned.
+enum class MenuTable { None, Jobs, Cards, Kinds, Partitions, Bars, Nodes };
 
+/// The deeper lines that follow a line are its submenu.
 struct MenuLine {
   std::vector<MenuCell> cells;
-  /// A line outside any table is prose, and wraps.
   MenuTable table = MenuTable::None;
-  int indent = 0;
-  /// Levels of submenu.
   int depth = 0;
+  /// Tells a job, a kind of card, a partition or a node from the others beside it, also in the next
+  /// menu. Empty for a heading or a note.
+  std::string key;
+  /// Its submenu has more rows like those beside it, and not its own details.
+  bool is_list = false;
+  /// A terminal shows its submenu unasked.
+  bool is_open = false;
+
   /// Our own arguments to run on a click.
   std::vector<std::string> action;
   bool action_needs_terminal = false;
@@ -40,11 +60,24 @@ struct MenuLine {
 };
 
 struct Menu {
-  MenuCell title;
+  /// For the menu bar. Any other surface has a headline for each cluster among the lines.
+  std::string title;
   std::vector<MenuLine> lines;
 };
 
+/// What the table under the user's jobs lists.
+enum class Lens { Types, Partitions, Nodes };
+
 struct MenuStyle {
+  enum class Surface {
+    MenuBar,
+    /// Printed once, so nothing opens.
+    Text,
+    /// The same where there is room for the partitions, and no flag to ask for them.
+    Page,
+    Watch
+  };
+
   enum class Clock {
     /// As it stood when the data was read.
     AsRead,
@@ -55,9 +88,14 @@ struct MenuStyle {
     Seconds
   };
 
+  Surface surface = Surface::MenuBar;
+  Lens lens = Lens::Types;
   Clock clock = Clock::AsRead;
   sys_seconds now;
+  /// In columns, where that is known.
+  int64_t width = 0;
 
+  bool is_printed() const { return surface == Surface::Text || surface == Surface::Page; }
   bool is_live() const { return clock == Clock::Minutes || clock == Clock::Seconds; }
 };
 

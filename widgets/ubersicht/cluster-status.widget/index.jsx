@@ -43,19 +43,12 @@ export const render = (state, dispatch) => {
       <div>{say('Run its install.sh again, then: cluster-status doctor')}</div>
     </div>
   );
-  const partitions = clusters ? clusters.reduce((sum, cluster) => sum + cluster.partitions.length, 0) : 0;
   return (
     <Frame>
       <Guard input={output} fallback={broken}>
         {clusters &&
           clusters.map((cluster, index) => (
-            <Cluster
-              key={index}
-              cluster={cluster}
-              say={say}
-              compact={partitions > 4}
-              act={(flags) => act(flags, index + 1)}
-            />
+            <Cluster key={index} cluster={cluster} say={say} act={(flags) => act(flags, index + 1)} />
           ))}
         {!clusters && (ran || output || error ? broken : <div className="faint">{say('Asking the cluster…')}</div>)}
       </Guard>

@@ -1,12 +1,13 @@
 import { React } from 'uebersicht';
 
 export const list = (value) => (Array.isArray(value) ? value : []);
-const known = Number.isFinite;
+export const known = Number.isFinite;
 const two = (number) => String(number).padStart(2, '0');
 
 export function clock(seconds) {
   const [d, h, m, s] = [seconds / 86400, (seconds / 3600) % 24, (seconds / 60) % 60, seconds % 60].map(Math.floor);
-  return `${d ? `${d}-${two(h)}:${two(m)}` : h ? `${h}:${two(m)}` : m}:${two(s)}`;
+  if (d) return `${d}-${two(h)}:${two(m)}:${two(s)}`;
+  return h ? `${h}:${two(m)}:${two(s)}` : `${m}:${two(s)}`;
 }
 
 export function span(seconds) {
@@ -20,18 +21,16 @@ export function span(seconds) {
 
 const tenths = (number) => Math.round(number * 10) / 10;
 const gigabytes = (mebibytes) => (known(mebibytes) ? tenths(mebibytes / 1024) : '?');
-export const memory = (used, total) =>
-  total >= 1048576
-    ? `${tenths(used / 1048576)}/${tenths(total / 1048576)} TB`
-    : `${Math.round(used / 1024)}/${Math.round(total / 1024)} GB`;
+export const memory = (mebibytes) =>
+  mebibytes >= 1048576 ? `${tenths(mebibytes / 1048576)} TB` : `${Math.round(mebibytes / 1024)} GB`;
 
-export function Bar({ used, blocked = 0, total, thin, tone }) {
-  if (!known(used) || !(total > 0)) return <div className={`bar unknown ${thin ? 'thin' : ''}`} />;
-  const width = (part) => ({ width: `${Math.min(100, (100 * part) / total)}%` });
+/** The filled part is what the figure beside it counts. */
+export function Bar({ part, total, thin, tone }) {
+  const kind = `bar ${thin ? 'thin' : ''}`;
+  if (!known(part) || !known(total)) return <div className={`${kind} unknown`} />;
   return (
-    <div className={`bar ${thin ? 'thin' : ''} ${tone}`}>
-      <i style={width(used)} />
-      <i className="blocked" style={width(blocked)} />
+    <div className={`${kind} ${tone}`}>
+      {part > 0 && <i style={{ width: `${Math.min(100, (100 * part) / total)}%` }} />}
     </div>
   );
 }
@@ -40,8 +39,8 @@ export function Meter({ label, text, ...bar }) {
   return (
     <div className="meter">
       <span className="faint label">{label}</span>
-      <Bar {...bar} />
-      <span className="figure">{text}</span>
+      <Bar thin {...bar} />
+      <span className={`figure ${bar.tone === 'warn' && bar.alarms ? 'warn' : ''}`}>{text}</span>
     </div>
   );
 }
@@ -50,24 +49,48 @@ export const Cards = ({ cards }) =>
   list(cards).map((card) => (
     <Meter
       key={card.index}
-      thin
+      alarms
       label={`GPU${card.index}`}
-      used={card.mem_used}
+      part={card.mem_used}
       total={card.mem_total}
-      tone={card.mem_tone}
+      tone={card.tone}
       text={`${gigabytes(card.mem_used)}/${gigabytes(card.mem_total)} GB · ${known(card.util) ? card.util : '?'}%`}
     />
   ));
 
 export const Note = ({ text, tone = 'faint' }) => (text ? <div className={`note ${tone}`}>{text}</div> : null);
 
-/** The first `most` items, and a line that counts the rest. */
-export function Some({ items, most, say, children }) {
-  const rest = list(items).length - most;
+export const Notes = ({ notes }) =>
+  list(notes).map((note, index) => <Note key={index} text={note.text} tone={note.tone} />);
+
+/** A name that is cut in the middle where it has no room, since its end often tells it from its like. */
+export function Name({ text, className = '' }) {
+  const characters = Array.from(String(text));
+  const split = characters.length > 14 ? characters.length - 7 : characters.length;
+  return (
+    <span className={`name ${className}`} title={text}>
+      <span className="start">{characters.slice(0, split).join('')}</span>
+      <span>{characters.slice(split).join('')}</span>
+    </span>
+  );
+}
+
+/** A row that opens on a click. `more` gives what it then shows, which a `flat` one does not indent. */
+export function Opening({ className = '', flat, more, children }) {
+  const [open, setOpen] = React.useState(false);
   return (
     <>
-      {list(items).slice(0, most).map(children)}
-      <Note text={rest > 0 && say('and {} more', rest)} />
+      <button className={`opening ${className}`} aria-expanded={open} onClick={() => setOpen(!open)}>
+        {children}
+      </button>
+      {open && <div className={flat ? '' : 'details'}>{more()}</div>}
     </>
   );
 }
+
+/** A line that stands for a list. */
+export const More = ({ text, tone = 'faint', more }) => (
+  <Opening flat className={`more note ${tone}`} more={more}>
+    {text}
+  </Opening>
+);

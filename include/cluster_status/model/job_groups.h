@@ -1,0 +1,47 @@
+// The user's jobs as the front ends list them: one row for each piece of work, whatever its tasks
+// are doing, with those first that need the user.
+
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cluster_status/model/gpu_model.h"
+#include "cluster_status/model/job.h"
+#include "cluster_status/model/snapshot.h"
+
+namespace cs {
+
+/// In the order of the list. The first four need the user's attention.
+enum class JobConcern { Failed, NeverStarts, IdleGpus, NearLimit, Running, Waiting, Done };
+
+constexpr bool needs_attention(JobConcern concern) { return concern < JobConcern::Running; }
+
+JobConcern concern_of(const Job& job);
+
+/// A job, an array, or three or more jobs of one name that wait or have ended alike. It points into
+/// the snapshot.
+struct JobGroup {
+  /// The array's, or else that of its first job.
+  std::string id;
+  /// In the order of their concerns, so the first one says most.
+  std::vector<const Job*> members;
+  /// Tasks by state.
+  std::map<JobState, int64_t> counts;
+  /// It stands for more than one job or task.
+  bool is_many = false;
+
+  const Job& first() const { return *members.front(); }
+  JobConcern concern() const { return concern_of(first()); }
+};
+
+/// Those that run, wait, or have ended in the last day.
+std::vector<JobGroup> group_jobs_for_display(const Snapshot& snapshot);
+
+/// The model of the cards that each of these jobs holds, where its first node tells.
+std::map<const Job*, const GpuModel*> gpu_models_of(const std::vector<const Job*>& jobs,
+                                                    const Snapshot& snapshot);
+
+}  // namespace cs
