@@ -207,6 +207,7 @@ constexpr auto kOtherTranslations = std::to_array<Translation>({
     {"My jobs, as of {}", "我的作业（截至 {}）"},
 
     // The rows of cards.
+    {"No GPUs", "没有 GPU"},
     {"Idle, but not available: {}", "空闲但不可用：{}"},
     {"{} GPU", "{} 块 GPU"},
     {"{} GPUs", "{} 块 GPU"},

@@ -114,9 +114,9 @@ class ClusterLines {
       const Headcount count = headcount_of(report_.summary);
       const std::string cards =
           tr_("{} of {} available", count.available, gpu_count_text(tr_, count.total));
-      menu_.add_text(
-          join_with_dots({name, report_.summary.kinds.empty() ? "" : cards, time_of_data()}),
-          Tone::Strong);
+      menu_.add_text(join_with_dots({name, report_.summary.kinds.empty() ? tr_("No GPUs") : cards,
+                                     time_of_data()}),
+                     Tone::Strong);
     }
   }
 

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "cluster_status/text/strings.h"
 #include "cluster_status/views/tone.h"
 #include "menu_layout.h"
 #include "menu_writer.h"
@@ -55,12 +56,13 @@ std::string terminal_text(const Menu& menu, int64_t width, bool with_colour) {
                    [&](const MenuCell& cell) { return with_colour ? coloured(cell) : cell.text; });
 }
 
-// The empty part of a bar is faint.
+// With colour to tell its parts, a bar is a thin line, which does not run into the one below it.
 std::string coloured(const MenuCell& cell) {
+  if (cell.kind != MenuCell::Kind::Bar) return in_tone(cell.text, cell.tone);
   const std::string_view text = cell.text;
-  const size_t filled =
-      cell.kind == MenuCell::Kind::Bar ? std::min(text.find(kBarEmpty), text.size()) : text.size();
-  return in_tone(text.substr(0, filled), cell.tone) + in_tone(text.substr(filled), Tone::Faint);
+  const size_t filled = std::min(text.find(kBarEmpty), text.size());
+  return in_tone(replace_all(text.substr(0, filled), kBarFilled, "━"), cell.tone) +
+         in_tone(replace_all(text.substr(filled), kBarEmpty, "─"), Tone::Faint);
 }
 
 }  // namespace cs::views

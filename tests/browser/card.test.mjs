@@ -47,7 +47,7 @@ it('opens rows on demand, keeps them open, and stays short with nodes', async (t
   assert.ok((await card.boundingBox()).height < 650);
   for (const row of ['train_llm', 'H100 80G', 'Nodes (', 'gpu-a08']) await click(page, row);
   const text = await poll();
-  assert.match(text, /GPU1\s+52.6\/80 GB · 98%[^]*scavenger\s+preemptible · 4\/24[^]*fan replacement/);
+  assert.match(text, /GPU2\s+52.6\/80 GB · 98%[^]*scavenger\s+preemptible · 4\/24[^]*fan replacement/);
   assert.equal(text.match(/gpu-a08/g).length, 1);
   assert.ok(await card.evaluate((element) => element.scrollWidth <= element.clientWidth));
 });

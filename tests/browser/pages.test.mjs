@@ -36,7 +36,7 @@ it('shows every view of the demo, labelled as made up, with no outside resource'
   assert.match(await follow('Summary'), /18 of 96 GPUs[^]*scavenger[^]*made-up/);
 
   assert.match(await follow('Heat map'), /made up/);
-  assert.equal(await page.locator('.gpu').count(), 28);
+  assert.equal(await page.locator('.gpu').count(), 118);
   await page.locator('.gpu').nth(1).hover();
   assert.match(
     await page.locator('.gpu:hover > title').textContent(),

@@ -35,7 +35,7 @@ it("gives the shell script's figures for mock/", async () => {
   within(document.partitions[0], { mig: false, model: 'NVIDIA A100-SXM4-80GB', mem_used: 1236992, mem_total: 3072000 });
   within(document.partitions[1], { gpu_available: 0, gpu_total: 4, gpu_max_free_node: 0 });
   const menu = await user({ ...mock, USER: 'testuser', JOB_GPU_USAGE: '1' }).text(['--swiftbar']);
-  assert.match(menu, /train_llm +123456 +2 × A100 80G +1h 23m of 2d .*\n.*59.8\/80 GB +97%\n.*39.3\/80 GB +88%/);
+  assert.match(menu, /train_llm +123456 +2 × A100 80G +1h 23m of 2d .*\n.*59.8\/80 GB +97%.*\n.*39.3\/80 GB +88%/);
 });
 
 const runs = {

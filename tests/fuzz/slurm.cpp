@@ -24,7 +24,9 @@
 #include "cluster_status/text/time.h"
 #include "cluster_status/views/document.h"
 #include "cluster_status/views/menu.h"
+#include "cluster_status/views/status_line.h"
 #include "cluster_status/views/swiftbar.h"
+#include "cluster_status/views/terminal.h"
 #include "slurm/queue.h"
 #include "slurm/sections.h"
 
@@ -64,6 +66,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
                       .snapshot = snapshot,
                       .summary = summarize(*snapshot, {.gpu_only = false}),
                       .read_at = kRunAt,
+                      .own_jobs = {.read_at = kRunAt},
                       .now = kRunAt,
                       .show_nodes = true};
   if (!std::ranges::all_of(report.summary.partitions, cards_add_up)) {
@@ -75,6 +78,17 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   const std::string menu = views::swiftbar_text(views::build_menu(overview, {}), "/x");
   if (contains(menu, "~~~") || contains(menu, "@@EL:")) {
     std::abort();
+  }
+
+  views::status_line(overview);
+  for (const views::Lens lens : {views::Lens::Types, views::Lens::Partitions, views::Lens::Nodes}) {
+    const views::MenuStyle style{
+        .surface = views::MenuStyle::Surface::Text, .lens = lens, .width = 60};
+    if (contains(
+            views::terminal_text(views::build_menu(overview, style), 60, /*with_colour=*/false),
+            '\x1b')) {
+      std::abort();
+    }
   }
 
   find_fit(*snapshot, {.gpus_per_node = 2});
