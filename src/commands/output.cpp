@@ -6,7 +6,6 @@
 #include <system_error>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "cluster_status/os/files.h"
 #include "cluster_status/os/terminal.h"
@@ -93,8 +92,9 @@ std::string ending_of_output(std::string_view path,
   std::string ending = contains(name, '.') ? to_lower(after_last(name, '.')) : "";
   if (contains(usable, ending)) return ending;
   if (contains(kEndingsOfFormats, ending)) {
-    throw UsageError(fmt::format("cannot write a .{} file; the name may end in .{}", ending,
-                                 fmt::join(usable, ", .")));
+    throw UsageError(
+        fmt::format("cannot write a .{} file; the name may end in .{}", ending,
+                    join(std::vector<std::string>(usable.begin(), usable.end()), ", .")));
   }
   return "";
 }

@@ -19,13 +19,16 @@ function report(work, figure, target, unit, detail = '') {
 }
 
 /** The median seconds of each command. They take turns, so that a busy spell hits all alike. */
-async function race(commands, runs, run = here, env = {}) {
+async function race(commands, runs, run = here, env = {}, flags = []) {
   const file = `${folder()}/times.json`;
   fs.chmodSync(path.dirname(file), 0o777);
   const all = commands.map(() => []);
   for (let turn = 0; turn < 5; turn++) {
     await succeed(
-      run(['hyperfine', '-N', '--output=pipe', '-w', '1', '-r', `${runs}`, '--export-json', file, ...commands], env),
+      run(
+        ['hyperfine', '-N', '--output=pipe', '-w', '1', '-r', `${runs}`, '--export-json', file, ...flags, ...commands],
+        env,
+      ),
     );
     JSON.parse(read(file)).results.forEach((result, i) => all[i].push(...result.times));
   }
@@ -89,7 +92,9 @@ const parts = {
       const env = { CLUSTER_WIDGET_CONF: `${client.dir}/config` };
       const socket = `${client.cache()}/${fs.readdirSync(client.cache()).find((name) => name.startsWith('s-'))}`;
       const bare = `ssh -S ${socket} hpc 'scontrol -d -o show node; squeue -h -a --local -u alice -t all'`;
-      const [ours, ssh] = await race([lab.binary, bare], 20, run, env);
+      // After a slow answer the next run would rest, and its time would be that of the cache.
+      const forgetCost = `sed -i -E 's/"(took|lasted)":[0-9]+/"\\1":0/g' ${client.cache()}/state`;
+      const [ours, ssh] = await race([lab.binary, bare], 20, run, env, ['--prepare', forgetCost]);
       report('warm refresh against bare ssh', ours / ssh, 1.25, '×', `${ms(ours)}, ${ms(ssh)}`);
       env.CLUSTER_STATUS_REFRESH_INTERVAL = 3600;
       const [cached, nothing] = await race([lab.binary, '/bin/true'], 200, run, env);

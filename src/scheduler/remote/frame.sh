@@ -130,3 +130,9 @@ in_background() {
   } 3>&1 &
   background=$!
 }
+
+# The same for a function that never complains, which spares a process.
+quietly_in_background() {
+  "$@" &
+  background=$!
+}

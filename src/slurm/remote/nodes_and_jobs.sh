@@ -5,12 +5,16 @@
 # the seconds that the nodes have on top of the budget, and KNOWN_RESERVED, the note that came with
 # the reservations that we have.
 
-# Leaves the output in $NODES. It returns 1 if they fail, and 2 if other nodes are reserved than we
-# knew.
-tell_clock_and_nodes() {
+tell_clock() {
   mark begin now
   date '+%s %z'
   mark end 0 0
+}
+
+# Leaves the output in $NODES. It returns 1 if they fail, and 2 if other nodes are reserved than we
+# knew.
+tell_clock_and_nodes() {
+  quietly_in_background tell_clock
 
   extend_budget "$NODES_EXTRA"
   ask_and_keep scontrol $((BUDGET + NODES_EXTRA)) scontrol -d -o show node || return 1
