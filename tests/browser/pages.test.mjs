@@ -37,10 +37,10 @@ it('shows every view of the demo, labelled as made up, with no outside resource'
 
   assert.match(await follow('Heat map'), /made up/);
   assert.equal(await page.locator('.gpu').count(), 118);
-  await page.locator('.gpu').nth(1).hover();
+  await page.locator('.gpu').nth(5).hover();
   assert.match(
     await page.locator('.gpu:hover > title').textContent(),
-    /gpu01 GPU 1.*\njob 123456 train_llm[^]*last 88.0% \(70–90%\)/,
+    /gpu-a02 GPU 1.*\njob 123456 train_llm[^]*last 93.0% \(90–98%\)/,
   );
   await page.goto(`${url}heatmap?cols=4&key=0&size=300`);
   const corner = (index) => page.locator('.gpu').nth(index).boundingBox();

@@ -2,20 +2,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { it } from 'node:test';
-import {
-  binary,
-  folder,
-  launch,
-  lines,
-  node,
-  quietly,
-  read,
-  root,
-  sleep,
-  until,
-  user,
-  write,
-} from '../support/cli.mjs';
+import { binary, folder, launch, node, quietly, read, root, sleep, until, user, write } from '../support/cli.mjs';
 import { during } from '../support/servers.mjs';
 import { frames, readMenu } from '../support/swiftbar.mjs';
 

@@ -49,7 +49,7 @@ TEST_CASE(
       shown = std::move(*frame);
     }
 
-    REQUIRE(shown.starts_with(fmt::format("GPU free {} |", free)));
+    REQUIRE(shown.starts_with(fmt::format("GPU free {}\n", free)));
     REQUIRE(contains(shown, "param1=--refresh"));
     REQUIRE(contains(shown, fmt::format("line {} of", 39 + node_lines)) !=
             contains(shown, "Shortened"));
