@@ -121,10 +121,10 @@ class JobDescriber {
   // The running ones come first, since each has a clock and cards of its own.
   void add_members(JobGlance& row, const JobGroup& group) {
     std::vector<const Job*> members = group.members;
-    const auto others = std::ranges::stable_partition(
-        members, [](const Job* job) { return job->state == JobState::Running; });
-    const size_t count = std::min(
-        members.size() - others.size() + std::min(others.size(), kMostIdleMembers), members_left_);
+    const auto is_running = [](const Job* job) { return job->state == JobState::Running; };
+    std::stable_partition(members.begin(), members.end(), is_running);
+    const auto running = static_cast<size_t>(std::ranges::count_if(members, is_running));
+    const size_t count = std::min({members.size(), running + kMostIdleMembers, members_left_});
     members_left_ -= count;
     for (size_t i = 0; i < count; ++i) {
       JobGlance& member = row.members.emplace_back(describe(*members[i]));

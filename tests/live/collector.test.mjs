@@ -39,7 +39,7 @@ withLab('the collector on a stock Slurm', {}, (lab) => {
       document.my_waiting_jobs.map((job) => job.counts),
       [{ PENDING: 1000 }],
     );
-    assert.match(await client.text(['--swiftbar']), /^GPU free 19\/25[^]*a¦b c/);
+    assert.match(await client.text(['--swiftbar']), /^GPU free 14\/20 \+5 MIG[^]*a¦b c/);
     assert.match(await client.text(['--swiftbar-stream']), /@@EL:\d+:\d+:5400@@/);
   });
 
@@ -160,7 +160,7 @@ esac`,
     const gpu = named(document.partitions, 'gpu');
     assert.deepEqual(
       gpu.node_list.map((node) => node.gpus),
-      [[{ index: 0, name: 'NVIDIA A100', mem_used: null, mem_total: 81920, util: null, node: 'a1' }], []],
+      [[{ index: 0, name: 'NVIDIA A100', mem_used: null, mem_total: 81920, util: null, node: 'a1', tone: 'faint' }], []],
     );
     assert.deepEqual([document.error, gpu.model, gpu.gpu_used], ['', 'NVIDIA A100', 7]);
     assert.deepEqual(
