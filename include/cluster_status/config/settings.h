@@ -22,6 +22,7 @@ struct Retention {
 
 /// One cluster's settings. Each field has a row in `setting_table`, with its key, default and
 /// meaning.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the fields are grouped by topic.
 struct Settings {
   enum class Origin { File, Environment };
 
