@@ -160,7 +160,10 @@ esac`,
     const gpu = named(document.partitions, 'gpu');
     assert.deepEqual(
       gpu.node_list.map((node) => node.gpus),
-      [[{ index: 0, name: 'NVIDIA A100', mem_used: null, mem_total: 81920, util: null, node: 'a1', tone: 'faint' }], []],
+      [
+        [{ index: 0, name: 'NVIDIA A100', mem_used: null, mem_total: 81920, util: null, node: 'a1', tone: 'faint' }],
+        [],
+      ],
     );
     assert.deepEqual([document.error, gpu.model, gpu.gpu_used], ['', 'NVIDIA A100', 7]);
     assert.deepEqual(
