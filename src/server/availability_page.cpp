@@ -89,8 +89,8 @@ std::string week_chart(const WeekShares& shares) {
 
 std::string week_heading(std::string_view subject, const AvailabilityQuery& query) {
   if (query.gpus == 1) return fmt::format("{}: when a GPU was free", subject);
-  return fmt::format("{}: when {} {} free{}", subject, format_count(query.gpus, "GPU"),
-                     query.gpus == 1 ? "was" : "were", query.one_node ? " on one node" : "");
+  return fmt::format("{}: when {} were free{}", subject, format_count(query.gpus, "GPU"),
+                     query.one_node ? " on one node" : "");
 }
 
 AvailabilityQuery read_availability_query(const net::Parameters& parameters) {

@@ -105,11 +105,11 @@ class LineWriter {
     }
     if (column_width == 0) return;
     const int64_t padding = std::max<int64_t>(0, column_width - display_width(cell.text));
-    const bool is_right_aligned = cell.kind == Kind::Figure;
-    blanks_ += is_right_aligned ? padding : 0;
+    const int64_t padding_in_front = cell.kind == Kind::Figure ? padding : 0;
+    const int64_t gap = cell.kind == Kind::Mark ? 1 : kCellGap;
+    blanks_ += padding_in_front;
     put(cell, cell.text);
-
-    blanks_ += (is_right_aligned ? 0 : padding) + (cell.kind == Kind::Mark ? 1 : kCellGap);
+    blanks_ += padding - padding_in_front + gap;
   }
 
  private:
