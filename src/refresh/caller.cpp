@@ -16,6 +16,7 @@
 namespace cs::refresh {
 namespace {
 
+using scheduler::has_topic;
 using scheduler::Section;
 using scheduler::Topic;
 
@@ -23,10 +24,6 @@ constexpr seconds kLeastTimeForRedis = 2s;
 // From the start of a try that reached no server to the next, and at least from its end.
 constexpr seconds kOfflineInterval = 10s;
 constexpr seconds kLeastOfflinePause = 5s;
-
-bool has_topic(const std::vector<Section>& sections, Topic topic) {
-  return std::ranges::find(sections, topic, &Section::topic) != sections.end();
-}
 
 }  // namespace
 

@@ -59,9 +59,11 @@ void add_complaints(const std::vector<Frame>& frames, Reply& reply) {
 
 }  // namespace
 
-bool Query::asks_for(Topic topic) const {
+bool has_topic(const std::vector<Section>& sections, Topic topic) {
   return std::ranges::find(sections, topic, &Section::topic) != sections.end();
 }
+
+bool Query::asks_for(Topic topic) const { return has_topic(sections, topic); }
 
 bool Answer::timed_out() const { return status == kTimedOut || status == kKilled; }
 

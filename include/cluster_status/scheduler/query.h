@@ -57,6 +57,8 @@ struct Query {
   bool asks_for(Topic topic) const;
 };
 
+bool has_topic(const std::vector<Section>& sections, Topic topic);
+
 /// What one command did.
 struct Answer {
   os::SharedText output;
