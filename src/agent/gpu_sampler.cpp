@@ -20,10 +20,11 @@ namespace {
 
 constexpr int64_t kMostSkippedPasses = 60;
 
-os::ProcessResult run_nvidia_smi(const std::string& query) {
-  return os::run({.argv = {"nvidia-smi", query, "--format=csv,noheader,nounits"},
-                  .timeout = 4s,
-                  .output_limit = os::kMebibyte});
+constexpr const char* kAsCsv = "--format=csv,noheader,nounits";
+
+os::ProcessResult run_nvidia_smi(std::vector<std::string> words) {
+  words.insert(words.begin(), "nvidia-smi");
+  return os::run({.argv = std::move(words), .timeout = 4s, .output_limit = os::kMebibyte});
 }
 
 // The cells of `gpu::read_card`, and after them the power and the UUID.
@@ -38,6 +39,19 @@ std::optional<CardSample> read_card_sample(std::string_view row) {
   if (!card) return std::nullopt;
   sample.card = *card;
   return sample;
+}
+
+// False if nvidia-smi gave no answer in time.
+bool use_means(std::vector<CardSample>& samples) {
+  if (samples.empty()) return true;
+  std::vector<Card*> cards;
+  cards.reserve(samples.size());
+  for (CardSample& sample : samples) {
+    cards.push_back(&sample.card);
+  }
+  const os::ProcessResult report = run_nvidia_smi({"-q", "-d", "UTILIZATION"});
+  gpu::use_mean_utilisation(report.out, cards);
+  return !report.timed_out();
 }
 
 // A process on the card is proof. A job that holds a card and leaves it idle has none, and only its
@@ -76,9 +90,8 @@ void GpuSampler::add_cards(NodeSample& sample) {
   }
 
   const os::ProcessResult result = run_nvidia_smi(
-      "--query-gpu=index,name,memory.used,memory.total,utilization.gpu,power.draw,uuid");
-  hangs_in_a_row_ = result.timed_out() ? hangs_in_a_row_ + 1 : 0;
-  passes_to_skip_ = std::min((hangs_in_a_row_ - 1) * hangs_in_a_row_, kMostSkippedPasses);
+      {"--query-gpu=index,name,memory.used,memory.total,utilization.gpu,power.draw,uuid", kAsCsv});
+
   for (const std::string_view row : split_lines(result.out)) {
     if (auto card = read_card_sample(row)) {
       sample.gpus.push_back(std::move(*card));
@@ -87,9 +100,12 @@ void GpuSampler::add_cards(NodeSample& sample) {
   if (!result.ok() && !contains(result.out, "No devices")) {
     sample.gpu_error = "nvidia-smi: " + result.cause();
   }
-  if (sample.gpus.empty() || sample.jobs.empty() || result.timed_out()) return;
-
-  const std::string process_rows = run_nvidia_smi("--query-compute-apps=pid,gpu_uuid").out;
+  const bool has_hung = result.timed_out() || !use_means(sample.gpus);
+  hangs_in_a_row_ = has_hung ? hangs_in_a_row_ + 1 : 0;
+  passes_to_skip_ = std::min((hangs_in_a_row_ - 1) * hangs_in_a_row_, kMostSkippedPasses);
+  if (sample.gpus.empty() || sample.jobs.empty() || has_hung) return;
+  const std::string process_rows =
+      run_nvidia_smi({"--query-compute-apps=pid,gpu_uuid", kAsCsv}).out;
   for (CardSample& card : sample.gpus) {
     card.job = job_on_card(card, sample.jobs, process_rows);
   }

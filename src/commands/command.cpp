@@ -28,4 +28,11 @@ CLI::Validator whole_number(int64_t least, int64_t most) {
   return {check, ""};
 }
 
+CLI::Validator job_word() {
+  const auto check = [](const std::string& word) -> std::string {
+    return word.empty() ? "it is empty; give a job's id or name" : "";
+  };
+  return {check, ""};
+}
+
 }  // namespace cs::commands

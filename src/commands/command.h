@@ -32,6 +32,8 @@ void add_modes(CLI::App& program, Outcome& outcome);
 
 void add_fit(CLI::App& program, Outcome& outcome);
 void add_jobs(CLI::App& program, Outcome& outcome);
+void add_logs(CLI::App& program, Outcome& outcome);
+void add_cancel(CLI::App& program, Outcome& outcome);
 void add_doctor(CLI::App& program, Outcome& outcome);
 void add_login(CLI::App& program, Outcome& outcome);
 void add_capture(CLI::App& program, Outcome& outcome);
@@ -48,5 +50,8 @@ void add_cluster_flags(CLI::App& command, refresh::ClusterChoice& choice);
 
 /// For an option's `transform`. CLI11's own range would read 010 as 8.
 CLI::Validator whole_number(int64_t least, int64_t most);
+
+/// For an option's `check`. An unset variable in a script must not come to mean the latest job.
+CLI::Validator job_word();
 
 }  // namespace cs::commands

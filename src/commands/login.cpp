@@ -21,6 +21,7 @@
 #include "cluster_status/text/unicode.h"
 #include "command.h"
 #include "output.h"
+#include "window.h"
 
 namespace cs::commands {
 namespace {
@@ -29,27 +30,6 @@ struct LoginFlags {
   refresh::ClusterChoice choice;
   bool window = false;
 };
-
-// The desktop card has no terminal of its own. macOS opens one for a file that ends in .command.
-void sign_in_in_new_window(const refresh::ChosenClusters& clusters) {
-  const refresh::Cluster& cluster = clusters.first();
-  std::vector<std::string> words{"env", "CLUSTER_WIDGET_CONF=" + clusters.config.path,
-                                 os::own_path(), "login"};
-  if (cluster.place > 0) {
-    append(words, {"--cluster", std::to_string(cluster.place)});
-  }
-
-  const std::string path = cluster.settings.cache_dir + "/sign-in.command";
-  os::make_dirs(cluster.settings.cache_dir);
-  if (const std::error_code error =
-          os::replace_file(path, {"#!/bin/sh\nexec ", shell_line(words), "\n"}, 0700)) {
-    throw std::runtime_error(fmt::format("Cannot write {}: {}", path, error.message()));
-  }
-  const os::ProcessResult result = os::run({.argv = {"open", "-a", "Terminal", path}});
-  if (!result.ok()) {
-    throw std::runtime_error(fmt::format("Cannot open Terminal: {}", result.cause()));
-  }
-}
 
 ExitCode sign_in_to(const refresh::ChosenClusters& clusters, size_t index) {
   const refresh::Cluster& cluster = clusters.list[index];
@@ -73,7 +53,7 @@ ExitCode sign_in_to(const refresh::ChosenClusters& clusters, size_t index) {
 ExitCode run_login(const LoginFlags& flags) {
   const refresh::ChosenClusters clusters = refresh::choose_clusters(flags.choice);
   if (flags.window) {
-    sign_in_in_new_window(clusters);
+    run_in_new_window(clusters, "sign-in", {"login"});
     return ExitCode::Success;
   }
   ExitCode worst = ExitCode::Success;

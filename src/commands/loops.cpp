@@ -17,6 +17,7 @@
 #include "cluster_status/views/menu_stream.h"
 #include "cluster_status/views/swiftbar.h"
 #include "cluster_status/views/watch_view.h"
+#include "watch_errands.h"
 
 namespace cs::commands {
 namespace {
@@ -65,6 +66,8 @@ void watch_menu(const refresh::ClusterChoice& choice, views::Lens lens) {
   refresh::Monitor monitor(choice);
   wait_briefly_for_data(monitor);
 
+  // It may have to wait for a cancelling, by when the screen should be the user's again.
+  WatchErrands errands(choice.demo);
   const os::FullScreen terminal;
   views::WatchView view(lens, os::wants_colour());
   views::KeyReader keys;
@@ -79,6 +82,7 @@ void watch_menu(const refresh::ClusterChoice& choice, views::Lens lens) {
       shown_at = os::now();
       view.show(monitor.overview(), shown_at, screen);
     }
+    errands.deliver_to(view);
     std::string frame = view.frame();
     if (frame != shown && !os::print(frame)) return;
     shown = std::move(frame);
@@ -89,6 +93,10 @@ void watch_menu(const refresh::ClusterChoice& choice, views::Lens lens) {
       if (request == Request::Quit) return;
       if (request == Request::Refresh) {
         monitor.force_refresh();
+      } else if (request == Request::ReadLog) {
+        errands.read_log(view.target());
+      } else if (request == Request::Cancel) {
+        errands.cancel(view.target());
       }
     }
   }

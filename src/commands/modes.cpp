@@ -88,7 +88,7 @@ Overview overview_whatever_happens(const ModeFlags& flags) {
   try {
     os::catch_signals();
     const refresh::ChosenClusters clusters = refresh::choose_clusters_leniently(flags.choice);
-    const refresh::ReadOptions options{.force = flags.choice.refresh};
+    const refresh::ReadOptions options{.force = flags.choice.refresh, .with_error_lines = true};
     return flags.line ? refresh::read_overview_at_once(clusters, options)
                       : refresh::read_overview(clusters, options);
   } catch (const std::exception& error) {

@@ -39,8 +39,10 @@ std::error_code replace_output(const std::string& path, std::string_view text) {
 }  // namespace
 
 void tell_error(std::string_view text) {
-  os::print_error(fmt::format("cluster-status: {}\n", printable(text)));
+  os::print_error(fmt::format("{}{}\n", kErrorPrefix, printable(text)));
 }
+
+void tell_note(std::string_view text) { os::print_error(printable(text) + "\n"); }
 
 void warn(std::string_view text) { os::print_error(fmt::format("warning: {}\n", printable(text))); }
 

@@ -11,8 +11,12 @@
 
 namespace cs::commands {
 
+inline constexpr std::string_view kErrorPrefix = "cluster-status: ";
+
 // These go to standard error.
 void tell_error(std::string_view text);
+/// What is neither a fault nor a part of the answer.
+void tell_note(std::string_view text);
 void warn(std::string_view text);
 void warn_all(const std::vector<std::string>& texts);
 /// `with_name` is for a command that has several clusters.

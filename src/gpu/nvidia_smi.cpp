@@ -21,15 +21,44 @@ std::optional<int64_t> read_measurement(std::string_view cell) {
   return parse_count(before(trim(cell), ' '));
 }
 
+// One for each card, whose part of the report begins with "GPU" and its address on the bus.
+std::vector<std::optional<int64_t>> read_means(std::string_view report) {
+  std::vector<std::optional<int64_t>> means;
+  bool is_in_gpu_samples = false;
+  for (const std::string_view line : split_lines(report)) {
+    const std::vector<std::string> words = split_words(line);
+    if (words.size() == 2 && words.front() == "GPU" && contains(words.back(), ':')) {
+      means.emplace_back();
+      is_in_gpu_samples = false;
+    } else if (trim(line).ends_with("Samples")) {
+      is_in_gpu_samples = words.front() == "GPU";
+    } else if (is_in_gpu_samples && !means.empty() && trim(line).starts_with("Avg")) {
+      means.back() = read_measurement(after_last(line, ':'));
+    }
+  }
+  return means;
+}
+
 std::map<std::string_view, std::vector<Card>> cards_by_first_cell(std::string_view text,
                                                                   sys_seconds measured_at) {
   std::map<std::string_view, std::vector<Card>> groups;
+  std::map<std::string_view, std::string> reports;
   for (std::string_view row : split_lines(text)) {
     const std::string_view key = trim(take_until(row, ','));
     if (auto card = read_card(row)) {
       card->measured_at = measured_at;
       groups[key].push_back(std::move(*card));
+    } else {
+      reports[key].append(row).push_back('\n');
     }
+  }
+  for (auto& [key, cards] : groups) {
+    std::vector<Card*> listed;
+    listed.reserve(cards.size());
+    for (Card& card : cards) {
+      listed.push_back(&card);
+    }
+    use_mean_utilisation(reports[key], listed);
   }
   return groups;
 }
@@ -95,6 +124,17 @@ std::optional<Card> read_card(std::string_view row) {
     card.util.reset();
   }
   return card;
+}
+
+void use_mean_utilisation(std::string_view report, const std::vector<Card*>& cards) {
+  const std::vector<std::optional<int64_t>> means = read_means(report);
+  // Only their order ties the two lists together.
+  if (means.size() != cards.size()) return;
+  for (size_t i = 0; i < cards.size(); ++i) {
+    if (means[i] && means[i] <= 100) {
+      cards[i]->util = means[i];
+    }
+  }
 }
 
 void add_node_cards(std::string_view text, sys_seconds measured_at, Snapshot& snapshot) {

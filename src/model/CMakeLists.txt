@@ -8,6 +8,9 @@ add_layer(model
     backfill_steps.cpp
     changes.cpp
     cluster_search.cpp
+    endings.cpp
+    error_line.cpp
+    failed_tasks.cpp
     failure.cpp
     fit.cpp
     fit_hints.cpp
@@ -18,6 +21,7 @@ add_layer(model
     gpu_spelling.cpp
     identify_gpus.cpp
     job.cpp
+    job_choice.cpp
     job_groups.cpp
     job_rows.cpp
     job_shape.cpp
@@ -25,6 +29,7 @@ add_layer(model
     node.cpp
     node_changes.cpp
     oversized_jobs.cpp
+    own_jobs.cpp
     own_use.cpp
     partition_search.cpp
     placement.cpp
@@ -34,6 +39,7 @@ add_layer(model
     queue_position.cpp
     request.cpp
     summary.cpp
+    unread_errors.cpp
     vpn.cpp
     way.cpp
 )

@@ -2,15 +2,16 @@
 
 #include <algorithm>
 #include <functional>
-#include <set>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "cluster_status/model/own_jobs.h"
 #include "cluster_status/model/policy.h"
 #include "cluster_status/model/rules.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
+#include "endings.h"
 
 namespace cs {
 namespace {
@@ -21,39 +22,6 @@ constexpr size_t kMostEventsAtOnce = 8;
 
 seconds longest_pause(const TrackingRules& rules) {
   return std::max(kLongestPause, 3 * rules.interval);
-}
-
-// A cancelled job is no news, because its owner did that.
-std::optional<Event::Kind> ending_event(JobState state) {
-  switch (state) {
-    case JobState::Completed:
-      return Event::Kind::Completed;
-    case JobState::Failed:
-    case JobState::NodeFailed:
-      return Event::Kind::Failed;
-    case JobState::TimedOut:
-      return Event::Kind::TimedOut;
-    case JobState::OutOfMemory:
-      return Event::Kind::OutOfMemory;
-    case JobState::Preempted:
-      return Event::Kind::Preempted;
-    case JobState::Gone:
-      return Event::Kind::Ended;
-    default:
-      return std::nullopt;
-  }
-}
-
-std::optional<Event::Kind> array_ending_event(const std::map<JobState, int64_t>& counts) {
-  for (const auto& [state, count] : counts) {
-    const auto kind = ending_event(state);
-    if (kind && kind != Event::Kind::Completed && kind != Event::Kind::Ended) {
-      return Event::Kind::Failed;
-    }
-  }
-  if (counts.contains(JobState::Gone)) return Event::Kind::Ended;
-  if (counts.contains(JobState::Completed)) return Event::Kind::Completed;
-  return std::nullopt;
 }
 
 // Returns how many cards have been idle for long. An unknown value, or a pause in measuring, breaks
@@ -78,6 +46,13 @@ int64_t track_idle_cards(TrackedJob& tracked, const Job& job, const TrackingRule
   return idle_cards;
 }
 
+void add_remembered_facts(const Job& remembered, Job& job) {
+  complete_job_from(remembered, job);
+  if (went_wrong(job.state) && job.start == remembered.start) {
+    job.error_line = remembered.error_line;
+  }
+}
+
 class JobTracker {
  public:
   JobTracker(JobMemory& memory, const Snapshot& snapshot, const TrackingRules& rules)
@@ -99,7 +74,11 @@ class JobTracker {
         note_missing(tracked);
       }
     }
-    tell_endings();
+    append(events_, tell_endings(memory_, [&](const TrackedJob& tracked) {
+             return !tracked.job.is_array_task() ||
+                    !unfinished_arrays_.contains(tracked.job.array_id());
+           }));
+    tell_of_stuck_jobs();
     std::erase_if(memory_.jobs, [&](const auto& entry) {
       return entry.second.end_told && ended_over_a_day_ago(entry.second.job);
     });
@@ -132,22 +111,24 @@ class JobTracker {
     if (is_new && old_news) {
       tracked.end_told = true;
     }
-    if (is_over(job.state) && !is_over(previous) && !old_news) {
+    const bool was_requeued = !is_new && job.restarts > tracked.job.restarts;
+    if (was_requeued || (is_over(job.state) && !is_over(previous) && !old_news)) {
       memory_.wants_accounting = true;
     }
 
     const int64_t idle_cards = track_idle_cards(tracked, job, rules_);
-    tracked.job = job;
+    const Job last = std::exchange(tracked.job, job);
+    add_remembered_facts(last, tracked.job);
     tracked.job.idle_gpus = idle_cards;
     tracked.missing_since.reset();
     // A job also cleans up between a run and its requeue, and remembering that would hide the step.
     if (job.state == JobState::Completing && !is_over(previous)) {
       tracked.job.state = previous;
+      tracked.job.restarts = last.restarts;
+    } else if (!job.is_array_task()) {
+      tell_transition(previous, was_requeued, tracked);
     }
 
-    if (!job.is_array_task()) {
-      tell_transition(previous, tracked);
-    }
     if (job.state != JobState::Running) return;
     if (is_near_limit(job)) {
       tell_once(tracked, &TrackedJob::limit_told, Event::Kind::NearLimit);
@@ -157,7 +138,7 @@ class JobTracker {
     }
   }
 
-  void tell_transition(JobState previous, TrackedJob& tracked) {
+  void tell_transition(JobState previous, bool was_requeued, TrackedJob& tracked) {
     const Job& job = tracked.job;
     if (previous != JobState::Running) {
       if (job.state == JobState::Running && previous != JobState::Suspended) {
@@ -165,15 +146,18 @@ class JobTracker {
       }
       return;
     }
-    if (job.state != JobState::Pending && job.state != JobState::Suspended) return;
+    // It may be running again already.
+    const bool lost_its_run =
+        job.state == JobState::Pending || (was_requeued && job.state == JobState::Running);
+    if (!lost_its_run && job.state != JobState::Suspended) return;
 
     const Partition* partition = find_by_name(snapshot_.partitions, before(job.partition, ','));
     if (partition != nullptr && partition->preemption != PreemptionMode::Never) {
       events_.push_back({.kind = Event::Kind::Preempted, .job = job});
-    } else if (job.state == JobState::Pending) {
+    } else if (lost_its_run) {
       events_.push_back({.kind = Event::Kind::Requeued, .job = job});
     }
-    if (job.state == JobState::Pending) {
+    if (lost_its_run) {
       tracked.limit_told = false;
       tracked.idle_told = false;
     }
@@ -211,33 +195,20 @@ class JobTracker {
     tracked.job.exit_code.reset();
   }
 
-  void tell_endings() {
-    std::map<std::string, Event, std::less<>> ended_arrays;
-    for (auto& [id, tracked] : memory_.jobs) {
-      const Job& job = tracked.job;
-      if (!is_over(job.state) || tracked.end_told) continue;
-      if (job.is_array_task() && unfinished_arrays_.contains(job.array_id())) continue;
-
-      tracked.end_told = true;
-      if (job.is_array_task()) {
-        ended_arrays.emplace(job.array_id(), Event{.job = job});
-      } else if (const auto kind = ending_event(job.state)) {
-        events_.push_back({.kind = *kind, .job = job});
+  // Once for a job or a whole array, for as long as it waits.
+  void tell_of_stuck_jobs() {
+    std::set<std::string> told;
+    for (const Job& job : snapshot_.jobs) {
+      if (job.state != JobState::Pending) continue;
+      const std::string id(job.whole_id());
+      if (memory_.stuck_told.contains(id)) {
+        told.insert(id);
+      } else if (never_starts(job.cause) && told.insert(id).second) {
+        events_.push_back({.kind = Event::Kind::NeverStarts, .job = job});
+        events_.back().job.id = id;
       }
     }
-
-    for (const auto& [id, tracked] : memory_.jobs) {
-      if (Event* event = find_value(ended_arrays, tracked.job.array_id())) {
-        event->counts[tracked.job.state] += tracked.job.tasks;
-      }
-    }
-    for (auto& [id, event] : ended_arrays) {
-      if (const auto kind = array_ending_event(event.counts)) {
-        event.kind = *kind;
-        event.job.id = id;
-        events_.push_back(std::move(event));
-      }
-    }
+    memory_.stuck_told = std::move(told);
   }
 
   JobMemory& memory_;
@@ -267,6 +238,8 @@ std::string_view event_name(Event::Kind kind) {
       return "requeued";
     case Event::Kind::Ended:
       return "ended";
+    case Event::Kind::NeverStarts:
+      return "never_starts";
     case Event::Kind::NearLimit:
       return "near_limit";
     case Event::Kind::IdleGpus:
@@ -297,7 +270,20 @@ std::vector<Event> track_jobs(JobMemory& memory, const Snapshot& snapshot,
   if (events.size() > most) {
     return {Event{.kind = Event::Kind::Summary, .parts = std::move(events)}};
   }
+  if (rules.awaits_error_lines) {
+    hold_back_unexplained(events, memory, snapshot.now);
+  }
   return events;
+}
+
+std::vector<Event> remember_error_lines(JobMemory& memory, const std::vector<Job>& explained) {
+  for (const Job& job : explained) {
+    if (TrackedJob* tracked = find_value(memory.jobs, job.id)) {
+      add_remembered_facts(job, tracked->job);
+    }
+  }
+  return tell_endings(memory,
+                      [](const TrackedJob& tracked) { return tracked.held_since.has_value(); });
 }
 
 bool track_fit(WatchedFit& watched, std::string_view request, bool fits, sys_seconds now,
@@ -323,15 +309,19 @@ void add_remembered_jobs(const JobMemory& memory, Snapshot& snapshot) {
   for (Job& job : snapshot.jobs) {
     present.insert(job.id);
     const TrackedJob* tracked = find_value(memory.jobs, job.id);
-    if (tracked != nullptr && !job.gpus.empty()) {
+    if (tracked == nullptr) continue;
+    add_remembered_facts(tracked->job, job);
+    if (!job.gpus.empty()) {
       job.idle_gpus = tracked->job.idle_gpus;
     }
   }
+
   for (const auto& [id, tracked] : memory.jobs) {
     if (is_over(tracked.job.state) && !present.contains(id)) {
       snapshot.jobs.push_back(tracked.job);
     }
   }
+  count_each_task_once(snapshot.jobs);
 }
 
 }  // namespace cs

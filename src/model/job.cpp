@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "cluster_status/text/lists.h"
+#include "cluster_status/text/numbers.h"
 
 namespace cs {
 namespace {
@@ -46,8 +47,13 @@ std::optional<JobState> state_named(std::string_view name) {
 }
 
 bool never_starts(WaitCause cause) {
-  return is_one_of(cause, {WaitCause::DeadDependency, WaitCause::TooLong, WaitCause::TooLarge,
-                           WaitCause::Invalid});
+  return is_one_of(cause, {WaitCause::DeadDependency, WaitCause::StuckDependency,
+                           WaitCause::TooLong, WaitCause::TooLarge, WaitCause::Invalid});
+}
+
+bool waits_its_turn(WaitCause cause) {
+  return is_one_of(cause, {WaitCause::Unknown, WaitCause::Resources, WaitCause::Priority,
+                           WaitCause::ArrayThrottle, WaitCause::NextTask, WaitCause::Starting});
 }
 
 std::string_view Job::array_id() const {
@@ -77,15 +83,35 @@ bool is_near_limit(const Job& job) {
 }
 
 std::vector<std::string> task_ids(const Job& job) {
-  constexpr size_t kMostTasks = 200'000;
   if (!job.is_task_range()) return {job.id};
-  std::string_view ranges = job.id;
-  take_until(ranges, '[');
   std::vector<std::string> ids;
-  for (const int64_t task : expand_range(before(ranges, ']'), kMostTasks)) {
+  for (const int64_t task : task_indices(job)) {
     ids.push_back(fmt::format("{}_{}", job.array_id(), task));
   }
   return ids;
+}
+
+std::vector<int64_t> task_indices(const Job& job) {
+  constexpr size_t kMostTasks = 200'000;
+  std::string_view ranges = job.id;
+  take_until(ranges, '_');
+  consume_prefix(ranges, "[");
+  return expand_range(before(ranges, ']'), kMostTasks);
+}
+
+void set_task_indices(Job& job, const std::vector<int64_t>& tasks) {
+  const auto throttle = array_throttle(job);
+  std::string ranges = format_range(tasks);
+  if (tasks.size() != 1) {
+    ranges = throttle ? fmt::format("[{}%{}]", ranges, *throttle) : fmt::format("[{}]", ranges);
+  }
+  job.id = fmt::format("{}_{}", job.array_id(), ranges);
+  job.tasks = count_of(tasks);
+}
+
+std::optional<int64_t> array_throttle(const Job& job) {
+  if (!contains(job.id, '%')) return std::nullopt;
+  return parse_count(before(after_last(job.id, '%'), ']'));
 }
 
 }  // namespace cs

@@ -3,58 +3,78 @@
 #include <algorithm>
 #include <functional>
 #include <string_view>
+#include <utility>
 
 #include "cluster_status/text/collections.h"
-#include "cluster_status/text/strings.h"
-#include "cluster_status/text/time.h"
 
 namespace cs {
 namespace {
 
-bool went_wrong(const Job& job) {
-  return job.state != JobState::Completed && job.state != JobState::Cancelled;
+bool is_waiting(const Job& job) {
+  return !has_stopped(job.state) && job.state != JobState::Running;
 }
 
-bool says_more(const Job& a, const Job& b) {
-  if (!is_over(a.state)) return never_starts(a.cause) && !never_starts(b.cause);
-  if (went_wrong(a) != went_wrong(b)) return went_wrong(a);
-  return a.end > b.end;
+// The lowest says most.
+auto rank_in_row(const Job& job) {
+  int stage = 4;
+  if (job.state == JobState::Running) {
+    stage = 0;
+  } else if (is_waiting(job)) {
+    stage = never_starts(job.cause) ? 1 : 2;
+  } else if (job.state != JobState::Completed && job.state != JobState::Cancelled) {
+    stage = 3;
+  }
+  return std::pair(stage, has_stopped(job.state) ? -to_unix(job.end.value_or(sys_seconds())) : 0);
 }
 
-std::vector<JobRow> rows_of(const std::vector<Job>& jobs,
-                            const std::function<bool(const Job&)>& belongs) {
-  std::vector<JobRow> rows;
-  std::map<std::string_view, size_t> row_of_array;
-  for (const Job& job : jobs) {
-    if (!belongs(job)) continue;
-    if (!job.is_array_task()) {
-      rows.push_back({.job = &job, .id = job.id, .gpu_hours = gpu_hours(job)});
-      continue;
-    }
-
-    const auto [entry, is_new] = row_of_array.try_emplace(job.array_id(), rows.size());
-    if (is_new) {
-      rows.push_back({.job = &job, .id = std::string(job.array_id())});
-    }
-    JobRow& row = rows[entry->second];
-    if (says_more(job, *row.job)) {
-      row.job = &job;
-    }
-    if (const auto more_hours = gpu_hours(job)) {
-      row.gpu_hours = row.gpu_hours.value_or(0) + *more_hours;
-    }
+void add_gpu_hours(const Job& run, JobRow& row) {
+  if (const auto hours = gpu_hours(run)) {
+    row.gpu_hours = row.gpu_hours.value_or(0) + *hours;
   }
+}
 
-  // The counts cover the whole array, with its tasks in the other groups.
+std::vector<std::vector<const Job*>> jobs_and_arrays(const std::vector<Job>& jobs) {
+  std::vector<std::vector<const Job*>> groups;
+  std::map<std::string_view, size_t> place_of_array;
   for (const Job& job : jobs) {
-    if (const size_t* index = find_value(row_of_array, job.array_id())) {
-      rows[*index].counts[job.state] += job.tasks;
+    size_t place = groups.size();
+    if (job.is_array_task()) {
+      place = place_of_array.try_emplace(job.array_id(), place).first->second;
     }
+    groups.resize(std::max(groups.size(), place + 1));
+    groups[place].push_back(&job);
   }
-  return rows;
+  return groups;
 }
 
 }  // namespace
+
+JobRow job_row_of(const std::vector<const Job*>& members, const Snapshot& snapshot) {
+  JobRow row{.job = *std::ranges::min_element(members, {},
+                                              [](const Job* job) { return rank_in_row(*job); }),
+             .id = std::string(members.front()->whole_id()),
+             .explained = job_with_commonest_error(members)};
+  for (const Job* job : members) {
+    if (job->is_array_task()) {
+      row.counts[job->state] += job->tasks;
+    }
+    if (is_waiting(*job) &&
+        (row.waiting == nullptr || rank_in_row(*job) < rank_in_row(*row.waiting))) {
+      row.waiting = job;
+    }
+    if (has_stopped(job->state)) {
+      row.last_end = std::max(row.last_end, job->end);
+    }
+
+    add_gpu_hours(*job, row);
+    if (const std::vector<Job>* runs = find_value(snapshot.earlier_runs, job->id)) {
+      for (const Job& run : *runs) {
+        add_gpu_hours(run, row);
+      }
+    }
+  }
+  return row;
+}
 
 JobRows group_jobs(const Snapshot& snapshot) {
   JobRows rows;
@@ -63,34 +83,22 @@ JobRows group_jobs(const Snapshot& snapshot) {
       rows.running.push_back(&job);
     }
   }
-  rows.waiting = rows_of(snapshot.jobs, [](const Job& job) {
-    return !has_stopped(job.state) && job.state != JobState::Running;
-  });
-  rows.ended = rows_of(snapshot.jobs, [&](const Job& job) {
-    return has_stopped(job.state) && job.end.value_or(snapshot.now) > snapshot.now - 24h;
-  });
-  std::ranges::stable_sort(
-      rows.ended, [](const JobRow& a, const JobRow& b) { return a.job->end > b.job->end; });
+
+  for (const std::vector<const Job*>& members : jobs_and_arrays(snapshot.jobs)) {
+    JobRow row = job_row_of(members, snapshot);
+    if (row.counts.contains(JobState::Running)) {
+      rows.running_arrays.push_back(row);
+    }
+    if (row.waiting != nullptr) {
+      row.job = row.waiting;
+      rows.waiting.push_back(std::move(row));
+    } else if (has_stopped(row.job->state) &&
+               row.last_end.value_or(snapshot.now) > snapshot.now - 24h) {
+      rows.ended.push_back(std::move(row));
+    }
+  }
+  std::ranges::stable_sort(rows.ended, std::greater(), &JobRow::last_end);
   return rows;
-}
-
-std::optional<JobRow> find_job_row(const Snapshot& snapshot, const JobRows& rows,
-                                   const std::string& id) {
-  for (const auto* group : {&rows.waiting, &rows.ended}) {
-    const auto row = std::ranges::find(*group, id, &JobRow::id);
-    if (row != group->end()) return *row;
-  }
-
-  auto found = std::ranges::find_if(snapshot.jobs, [&](const Job& job) {
-    return job.id == id || (job.array_id() == before(id, '_') && contains(task_ids(job), id));
-  });
-  if (found == snapshot.jobs.end()) {
-    found = std::ranges::find_if(
-        snapshot.jobs, [&](const Job& job) { return job.number == id || job.array_id() == id; });
-  }
-  if (found == snapshot.jobs.end()) return std::nullopt;
-  return JobRow{
-      .job = &*found, .id = found->tasks > 1 ? id : found->id, .gpu_hours = gpu_hours(*found)};
 }
 
 }  // namespace cs

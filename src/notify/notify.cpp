@@ -20,8 +20,10 @@ namespace {
 constexpr const char* kCommandVariable = "CLUSTER_STATUS_DELIVER_TO";
 
 // docs/notifications.md lists the fields.
-ordered_json notification_json(const Settings& settings, const views::Translator& tr,
-                               const Event& event) {
+ordered_json notification_json(const Settings& settings, const views::Translator& tr, Event event) {
+  if (!settings.notifies_error_lines()) {
+    event.job.error_line.reset();
+  }
   const views::Notice notice = views::notice_of(tr, event);
   std::string title = excerpt(notice.title, 100);
   if (!settings.section.empty()) {
@@ -35,6 +37,9 @@ ordered_json notification_json(const Settings& settings, const views::Translator
       {"title", title},
       {"body", excerpt(notice.body, 240)},
   };
+  if (const std::string line = event.job.error_line.value_or(""); !line.empty()) {
+    json["error_line"] = line;
+  }
   if (event.kind == Event::Kind::Summary) {
     json["count"] = event.parts.size();
   }

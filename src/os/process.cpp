@@ -10,7 +10,6 @@
 #include <cerrno>
 #include <csignal>
 #include <optional>
-#include <string_view>
 #include <system_error>
 
 #include <fmt/format.h>
@@ -162,6 +161,9 @@ ProcessResult run(const Command& command) {
     read_available(pipes.out.reader, result.out, command.output_limit);
     if (result.out.size() > known) {
       result.arrivals.push_back({.bytes = result.out.size(), .after = steady_now() - began});
+      if (command.on_output) {
+        command.on_output(result.out);
+      }
     }
     read_available(pipes.err.reader, result.err, kLongestStderr);
 

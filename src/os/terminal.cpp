@@ -23,6 +23,7 @@ termios saved_terminal{};
 
 }  // namespace
 
+bool input_is_terminal() { return isatty(STDIN_FILENO) == 1; }
 bool output_is_terminal() { return isatty(STDOUT_FILENO) == 1; }
 
 bool errors_go_to_terminal() { return isatty(STDERR_FILENO) == 1; }
@@ -68,6 +69,17 @@ void print_error(std::string_view text) { write_all(STDERR_FILENO, text); }
 bool output_is_closed() {
   pollfd output{.fd = STDOUT_FILENO, .events = POLLOUT};
   return poll(&output, 1, 0) > 0 && (output.revents & (POLLERR | POLLHUP)) != 0;
+}
+
+std::optional<std::string> read_typed_line() {
+  std::string line;
+  char c = 0;
+  // A signal interrupts the read.
+  while (!stop_requested() && read(STDIN_FILENO, &c, 1) == 1) {
+    if (c == '\n') return line;
+    line += c;
+  }
+  return std::nullopt;
 }
 
 FullScreen::FullScreen() : has_keyboard_(tcgetattr(STDIN_FILENO, &saved_terminal) == 0) {

@@ -8,11 +8,14 @@ add_layer(refresh
     caller.cpp
     clusters.cpp
     dashboard.cpp
+    error_reader.cpp
     file_cache.cpp
     fit_search.cpp
     freshness.cpp
     gather.cpp
     job_files.cpp
+    job_logs.cpp
+    job_lookup.cpp
     job_watch.cpp
     mock.cpp
     monitor.cpp

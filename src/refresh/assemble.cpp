@@ -4,12 +4,10 @@
 #include <string>
 #include <utility>
 
-#include "cluster_status/config/settings.h"
 #include "cluster_status/gpu/agent_values.h"
 #include "cluster_status/gpu/nvidia_smi.h"
 #include "cluster_status/model/identify_gpus.h"
 #include "cluster_status/model/job.h"
-#include "cluster_status/model/summary.h"
 #include "cluster_status/refresh/vpn_control.h"
 #include "cluster_status/scheduler/section.h"
 #include "cluster_status/views/cluster_text.h"
@@ -33,6 +31,12 @@ Snapshot read_measured_snapshot(const Cluster& cluster, const scheduler::Capture
   }
   identify_gpus(snapshot, cluster.settings.gpu_vram);
   return snapshot;
+}
+
+Summary summarize_for(const Settings& settings, const Snapshot& snapshot) {
+  return summarize(snapshot, {.partitions = settings.partitions,
+                              .gpu_only = settings.gpu_only,
+                              .models = settings.gpu_models});
 }
 
 Report make_report(const Cluster& cluster, const scheduler::Capture& capture, Snapshot snapshot,
@@ -59,10 +63,7 @@ Report make_report(const Cluster& cluster, const scheduler::Capture& capture, Sn
       report.queue.read_at = report.read_at;
     }
   }
-  report.summary = summarize(*report.snapshot, {.partitions = settings.partitions,
-                                                .gpu_only = settings.gpu_only,
-                                                .models = settings.gpu_models});
-
+  report.summary = summarize_for(settings, *report.snapshot);
   for (const std::string& warning : report.snapshot->warnings) {
     report.warn(warning);
   }

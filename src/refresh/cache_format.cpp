@@ -62,6 +62,8 @@ void visit_state_fields(auto& state, const auto& visit) {
   visit_sign_in_fields(state.sign_in, visit);
   visit("finished_at", state.finished_at);
   visit("forced_at", state.forced_at);
+  visit("logs_read_at", state.logs_read_at);
+  visit("logs_hung_at", state.logs_hung_at);
   visit("failures", state.backoff.failures);
   visit("retry_at", state.backoff.retry_at);
   visit("clock_gap", state.backoff.clock_gap);
@@ -81,6 +83,7 @@ void visit_state_fields(auto& state, const auto& visit) {
 void visit_memory_fields(auto& memory, const auto& visit) {
   visit("since", memory.since);
   visit("updated", memory.updated);
+  visit("stuck_told", memory.stuck_told);
   visit("wants_accounting", memory.wants_accounting);
   visit("fit_request", memory.fit.request);
   visit("fit_armed", memory.fit.armed);
@@ -103,7 +106,13 @@ void visit_tracked_job_fields(auto& tracked, const auto& visit) {
   visit("submit", tracked.job.submit);
   visit("start", tracked.job.start);
   visit("end", tracked.job.end);
-  visit("output", tracked.job.output_pattern);
+  visit("output", tracked.job.output.out);
+  visit("errors", tracked.job.output.errors);
+  visit("output_is_certain", tracked.job.output.is_certain);
+  visit("output_is_terminal", tracked.job.output.is_terminal);
+  visit("error_line", tracked.job.error_line);
+  visit("command", tracked.job.command);
+  visit("restarts", tracked.job.restarts);
   visit("work_dir", tracked.job.work_dir);
   visit("exit_code", tracked.job.exit_code);
   visit("signal", tracked.job.signal);
@@ -112,10 +121,12 @@ void visit_tracked_job_fields(auto& tracked, const auto& visit) {
   visit("end_told", tracked.end_told);
   visit("limit_told", tracked.limit_told);
   visit("idle_told", tracked.idle_told);
+  visit("held_since", tracked.held_since);
   visit("missing_since", tracked.missing_since);
 }
 
-constexpr std::array kRememberedResources{resource::kGpu, resource::kMemory};
+constexpr std::array kRememberedResources{resource::kGpu, resource::kMemory, resource::kCpu,
+                                          resource::kNode};
 
 std::vector<std::string> failure_to_list(const Failure& failure) {
   return {std::string(failure_name(failure.kind)), failure.message, failure.remedy};
@@ -146,7 +157,7 @@ TrackedJob tracked_job_from_json(const ordered_json& json) {
   visit_tracked_job_fields(tracked, FieldReader{json});
   tracked.job.state = state_named(json.at("state").get<std::string>()).value_or(JobState::Gone);
   for (const char* name : kRememberedResources) {
-    if (const auto amount = as_integer(json.at(name))) {
+    if (const auto amount = as_integer(member_of(json, name))) {
       tracked.job.resources.emplace(name, *amount);
     }
   }

@@ -10,6 +10,7 @@
 #include "cluster_status/ssh/faults.h"
 #include "cluster_status/ssh/link.h"
 #include "cluster_status/text/collections.h"
+#include "error_reader.h"
 #include "freshness.h"
 #include "job_watch.h"
 
@@ -251,7 +252,8 @@ std::error_code Caller::store_results(const std::vector<Section>& fresh,
   const seconds interval = whole_seconds(schedule_.interval(Topic::OwnJobs));
   std::vector<Event> events;
   if ((jobs_read || accounting_read) && data_.capture.find(Topic::OwnJobs) != nullptr) {
-    events = watch_jobs(cluster_, data_.memory, snapshot, interval, accounting_read);
+    events = watch_jobs(cluster_, data_.memory, snapshot, interval, accounting_read,
+                        may_read_error_lines(settings_, state_, clock_.now()));
   }
   if (jobs_read && may_have_missed_endings && !accounting_read) {
     data_.memory.wants_accounting = true;

@@ -29,11 +29,13 @@ std::optional<Event> watch_fit(const Cluster& cluster, WatchedFit& watched,
 }
 
 std::vector<Event> watch_jobs(const Cluster& cluster, JobMemory& memory, const Snapshot& snapshot,
-                              seconds interval, bool accounting_read) {
-  const TrackingRules rules{.idle_time = cluster.settings.idle_gpu_time,
-                            .idle_percent = cluster.settings.idle_gpu_percent,
-                            .interval = interval,
-                            .accounting_asked = accounting_read || !snapshot.site.keeps_accounting};
+                              seconds interval, bool accounting_read, bool errors_follow) {
+  const TrackingRules rules{
+      .idle_time = cluster.settings.idle_gpu_time,
+      .idle_percent = cluster.settings.idle_gpu_percent,
+      .interval = interval,
+      .accounting_asked = accounting_read || !snapshot.site.keeps_accounting,
+      .awaits_error_lines = errors_follow && cluster.settings.notifies_error_lines()};
   return track_jobs(memory, snapshot, rules);
 }
 

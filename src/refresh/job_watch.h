@@ -14,9 +14,9 @@
 namespace cs::refresh {
 
 /// Brings `memory` up to a snapshot whose jobs were just read. `accounting_read` is whether this
-/// refresh also read how jobs ended.
+/// refresh also read how jobs ended, and `errors_follow` whether error lines can be read after it.
 std::vector<Event> watch_jobs(const Cluster& cluster, JobMemory& memory, const Snapshot& snapshot,
-                              seconds interval, bool accounting_read);
+                              seconds interval, bool accounting_read, bool errors_follow);
 
 /// The event of NOTIFY_FIT, if its request has just come to fit.
 std::optional<Event> watch_fit(const Cluster& cluster, WatchedFit& watched,

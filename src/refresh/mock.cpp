@@ -12,9 +12,11 @@
 #include <fmt/format.h>
 
 #include "assemble.h"
-#include "cluster_status/config/settings.h"
 #include "cluster_status/gpu/agent_values.h"
+#include "cluster_status/model/error_line.h"
+#include "cluster_status/model/failed_tasks.h"
 #include "cluster_status/model/failure.h"
+#include "cluster_status/model/job.h"
 #include "cluster_status/model/report.h"
 #include "cluster_status/model/snapshot.h"
 #include "cluster_status/model/vpn.h"
@@ -26,9 +28,11 @@
 #include "cluster_status/scheduler/scheduler.h"
 #include "cluster_status/scheduler/section.h"
 #include "cluster_status/text/collections.h"
+#include "cluster_status/text/log_text.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
 #include "embedded.h"
+#include "job_logs.h"
 #include "schedule.h"
 #include "ssh_transport.h"
 
@@ -97,6 +101,20 @@ std::optional<std::string> add_live_agents(const Settings& settings, Snapshot& s
   }
 }
 
+void add_mock_error_lines(const Cluster& cluster, Snapshot& snapshot) {
+  constexpr size_t kMostJobs = 100;
+  const auto lines = read_error_lines(cluster.scheduler->job_tools(),
+                                      [&](const std::vector<scheduler::FilePart>& parts) {
+                                        return read_mock_logs(cluster.settings, parts);
+                                      },
+                                      sample_failed_jobs(snapshot.jobs, kMostJobs), /*others=*/{});
+  for (Job& job : snapshot.jobs) {
+    if (const ErrorLine* line = find_value(lines, job.id)) {
+      job.error_line = line->text;
+    }
+  }
+}
+
 void set_mock_vpn(const Settings& settings, Report& report) {
   constexpr size_t kLongestWord = 40;
   const auto file = read_mock_file(settings, "vpn_state");
@@ -110,6 +128,29 @@ void set_mock_vpn(const Settings& settings, Report& report) {
 }
 
 }  // namespace
+
+std::vector<scheduler::FileText> read_mock_logs(const Settings& settings,
+                                                const std::vector<scheduler::FilePart>& parts) {
+  using Outcome = scheduler::FileText::Outcome;
+  std::vector<scheduler::FileText> texts;
+  for (const scheduler::FilePart& part : parts) {
+    const auto file = read_mock_file(settings, base_name(part.path));
+    if (!file) {
+      texts.push_back({.outcome = Outcome::Missing, .trouble = "is not among the made-up files"});
+      continue;
+    }
+    const size_t size = std::min(file->view.size(), static_cast<size_t>(part.most_bytes));
+    std::string_view text = file->view.substr(
+        part.end == scheduler::FilePart::End::Head ? 0 : file->view.size() - size, size);
+    if (part.most_lines) {
+      text = last_lines(text, *part.most_lines);
+    }
+    texts.push_back({.outcome = Outcome::Read,
+                     .text = std::string(text),
+                     .is_cut = count_of(text) == part.most_bytes});
+  }
+  return texts;
+}
 
 Reading read_mock(const Cluster& cluster, const ReadOptions& options) {
   const Settings& settings = cluster.settings;
@@ -131,6 +172,9 @@ Reading read_mock(const Cluster& cluster, const ReadOptions& options) {
     redis_trouble = add_live_agents(settings, snapshot);
   }
 
+  if (options.with_error_lines && settings.error_lines) {
+    add_mock_error_lines(cluster, snapshot);
+  }
   reading.report = make_report(cluster, reading.capture, std::move(snapshot), os::now());
   reading.report.failure = std::move(failure);
   if (redis_trouble) {

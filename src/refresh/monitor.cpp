@@ -42,7 +42,8 @@ class Monitor::Poller {
 
  private:
   // Returns when to read again.
-  sys_milliseconds read(const ReadOptions& options) {
+  sys_milliseconds read(ReadOptions options) {
+    options.with_error_lines = true;
     try {
       Reading reading = read_one(*clusters_, index_, options);
       const std::lock_guard guard(mutex_);

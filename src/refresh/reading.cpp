@@ -24,6 +24,7 @@
 #include "sign_ins.h"
 #include "ssh_transport.h"
 #include "state.h"
+#include "surroundings.h"
 
 namespace cs::refresh {
 namespace {
@@ -106,7 +107,8 @@ std::string cache_stamp(const Cluster& cluster) {
   return cluster.settings.is_simulated() ? "" : FileCache(cluster).stamp();
 }
 
-ssh::Exchange query_cluster(const Cluster& cluster, scheduler::Query query) {
+ssh::Exchange query_cluster(const Cluster& cluster, scheduler::Query query,
+                            const scheduler::AnswerStream::Receiver& on_answer) {
   if (cluster.settings.is_simulated()) {
     return {.fault = {.failure = {.kind = Failure::Kind::Mock,
                                   .message = "A mock or the demo has no login node",
@@ -125,9 +127,12 @@ ssh::Exchange query_cluster(const Cluster& cluster, scheduler::Query query) {
   }
   State state = real.cache.load_state();
   const bool is_paused = state.sign_in.is_paused(Moment::on(real.clock));
-  ssh::Exchange exchange = real.transport.exchange(
-      query, {.timeout = query.budget + 2 * state.startup.took + 5s, .may_dial = !is_paused},
-      state.route);
+  ssh::Exchange exchange =
+      real.transport.exchange(query,
+                              {.timeout = query.budget + 2 * state.startup.took + 5s,
+                               .may_dial = !is_paused,
+                               .on_answer = on_answer},
+                              state.route);
   if (exchange.fault.sign_in != ssh::Fault::SignIn::Unharmed) {
     real.change_state([&](State& latest) {
       latest.sign_in.note(exchange, Moment::on(real.clock));

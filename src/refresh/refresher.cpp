@@ -11,6 +11,7 @@
 #include "assemble.h"
 #include "cluster_status/model/changes.h"
 #include "cluster_status/model/failure.h"
+#include "cluster_status/model/job.h"
 #include "cluster_status/model/report.h"
 #include "cluster_status/model/snapshot.h"
 #include "cluster_status/refresh/vpn_control.h"
@@ -20,6 +21,7 @@
 #include "freshness.h"
 #include "job_watch.h"
 #include "sign_ins.h"
+#include "transport.h"
 
 namespace cs::refresh {
 namespace {
@@ -38,7 +40,8 @@ Refresher::Refresher(const Cluster& cluster, const ReadOptions& options, Surroun
       started_at_(clock_.now()),
       schedule_(cluster, options, data_),
       caller_(cluster, schedule_, data_, clock_, surroundings_.transport, cache_,
-              surroundings_.random) {
+              surroundings_.random),
+      error_reader_(cluster, data_, caller_, surroundings_) {
   caller_.load_cache();
 }
 
@@ -54,13 +57,19 @@ Reading Refresher::run() {
     if (schedule_.nodes_are_slow()) {
       refresh_if_due();
     }
+    if (caller_.findings.calls == 0 && error_reader_.is_due()) {
+      error_reader_.read(/*patience=*/0s);
+    }
     if (caller_.findings.calls == 0) {
       read_one_slow_topic();
     }
   } else {
     refresh_if_due();
     read_awaited_topics();
-    leave_slow_topics_to_background();
+    if (options_.wait && options_.with_error_lines && error_reader_.is_due()) {
+      error_reader_.read(/*patience=*/5s);
+    }
+    leave_the_rest_to_background();
   }
   return make_reading();
 }
@@ -254,11 +263,9 @@ void Refresher::read_slow_topic(Topic topic) {
   cache_.unlock(Lock::Slow);
 }
 
-void Refresher::leave_slow_topics_to_background() {
-  if (state_.failure || caller_.findings.own_failure ||
-      schedule_.slow_topics_due(clock_.now()).empty()) {
-    return;
-  }
+void Refresher::leave_the_rest_to_background() {
+  if (state_.failure || caller_.findings.own_failure) return;
+  if (schedule_.slow_topics_due(clock_.now()).empty() && !error_reader_.is_due()) return;
   if (!is_held_by_another(cache_, Lock::Slow)) {
     surroundings_.start_background_reader(/*force=*/false);
   }
@@ -272,6 +279,11 @@ Reading Refresher::make_reading() {
   const sys_milliseconds now = clock_.now();
   if (const auto read_at = data_.capture.read_at(Topic::Nodes)) {
     add_remembered_jobs(data_.memory, snapshot);
+    if (!options_.with_error_lines || !settings_.error_lines) {
+      for (Job& job : snapshot.jobs) {
+        job.error_line.reset();
+      }
+    }
     // Reservations begin and end while the capture waits in the cache.
     snapshot.now += whole_seconds(std::clamp(now - *read_at, 0ms, schedule_.core_interval()));
   }

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <functional>
-
 #include "cache.h"
 #include "caller.h"
 #include "cluster_status/config/settings.h"
@@ -10,21 +7,12 @@
 #include "cluster_status/refresh/reading.h"
 #include "cluster_status/scheduler/section.h"
 #include "cluster_status/text/time.h"
+#include "error_reader.h"
 #include "schedule.h"
 #include "state.h"
-#include "transport.h"
+#include "surroundings.h"
 
 namespace cs::refresh {
-
-/// All that a refresh touches outside itself. Tests pass stand-ins, and so run days in moments.
-struct Surroundings {
-  os::Clock& clock;
-  Transport& transport;
-  Cache& cache;
-  std::function<uint64_t()> random;
-  /// Starts a process that reads with `ReadOptions::in_background`, and may outlive this one.
-  std::function<void(bool force)> start_background_reader;
-};
 
 /// One run's dealings with one live cluster. docs/architecture.md goes through the steps.
 class Refresher {
@@ -57,7 +45,7 @@ class Refresher {
   void read_awaited_topics();
   void read_one_slow_topic();
   void read_slow_topic(scheduler::Topic topic);
-  void leave_slow_topics_to_background();
+  void leave_the_rest_to_background();
 
   Reading make_reading();
 
@@ -74,6 +62,7 @@ class Refresher {
   State& state_ = data_.state;
   Schedule schedule_;
   Caller caller_;
+  ErrorReader error_reader_;
 };
 
 }  // namespace cs::refresh

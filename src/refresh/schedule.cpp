@@ -241,6 +241,10 @@ bool Schedule::is_due(const Section& section, sys_milliseconds now, bool force) 
   // --refresh.
   if (section.topic == Topic::JobGpus) return has_expired(section, now);
   if (force || is_lacking(section)) return true;
+
+  if (section.topic == Topic::OwnJobs && last_attempt(section).at < options_.jobs_not_before) {
+    return true;
+  }
   if (section.topic == Topic::EndedJobs) {
     if (!may_have_missed_endings(now) && !data_.memory.wants_accounting) return false;
   }

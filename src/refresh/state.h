@@ -79,6 +79,10 @@ struct State {
   sys_milliseconds finished_at;
   sys_milliseconds forced_at;
 
+  /// When failed jobs' output was last asked for, and when that last met a hung file system.
+  sys_milliseconds logs_read_at;
+  sys_milliseconds logs_hung_at;
+
   Failure failure;
   Backoff backoff;
   SignInRecord sign_in;

@@ -112,4 +112,20 @@ Reply read_reply(const os::SharedText& out, std::string_view err, std::string_vi
   return reply;
 }
 
+void AnswerStream::read(std::string_view out) {
+  const std::string last_line = fmt::format("\n{} end ", marker_);
+  while (true) {
+    const size_t end_at = out.find(last_line, done_);
+    const size_t line_feed =
+        end_at == std::string_view::npos ? std::string_view::npos : out.find('\n', end_at + 1);
+    if (line_feed == std::string_view::npos) return;
+
+    const Reply part = read_reply({.view = out.substr(done_, line_feed + 1 - done_)}, "", marker_);
+    done_ = line_feed;
+    for (const auto& [name, answer] : part.answers) {
+      receiver_(name, answer);
+    }
+  }
+}
+
 }  // namespace cs::scheduler

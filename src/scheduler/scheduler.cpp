@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cluster_status/scheduler/file_answers.h"
 #include "cluster_status/text/collections.h"
 #include "embedded.h"
 
@@ -30,6 +31,7 @@ std::string script_for(const Scheduler& scheduler, const Query& query, std::stri
     append(words, extra.argv);
     script.call(words);
   }
+  add_file_commands(query, script);
   script.call({"close_reply"});
 
   // All is one function, so that a script that is cut short on its way runs nothing, and no command

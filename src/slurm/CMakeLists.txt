@@ -6,10 +6,12 @@ add_layer(slurm
     cgroups.cpp
     commands.cpp
     fields.cpp
+    flag_reader.cpp
     foreign_directives.cpp
     hidden_plans.cpp
     job_detail.cpp
     job_fields.cpp
+    job_tools.cpp
     limits.cpp
     node_gres.cpp
     node_state.cpp
@@ -19,6 +21,7 @@ add_layer(slurm
     queue_builder.cpp
     queue_row.cpp
     read_capture.cpp
+    rerun.cpp
     rules.cpp
     sacct.cpp
     sbatch_flags.cpp
@@ -29,6 +32,7 @@ add_layer(slurm
     slurm.cpp
     slurmd.cpp
     squeue.cpp
+    submit_line.cpp
     wait_reasons.cpp
 )
 embed_files(slurm

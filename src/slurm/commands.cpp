@@ -26,6 +26,9 @@ using scheduler::Script;
 constexpr std::string_view kGpuQuery =
     "nvidia-smi --query-gpu=index,name,memory.used,memory.total,utilization.gpu "
     "--format=csv,noheader,nounits";
+constexpr std::string_view kMeanQuery = "nvidia-smi -q -d UTILIZATION";
+// The rows of the first, and what `gpu::use_mean_utilisation` needs of the second.
+constexpr std::string_view kWantedLines = "^[0-9]|^GPU |Samples$|Avg";
 
 struct RemoteFunction {
   Section section;
@@ -97,6 +100,7 @@ void add_nodes_and_jobs(const Query& query, Script& script) {
 void set_accounting_variables(const Query& query, Script& script) {
   script.set_variable("FIELD_SEPARATOR", std::string(1, kFieldSeparator));
   script.set_variable("ACCOUNTING_FORMAT", join(accounting_columns(), ","));
+  script.set_variable("ONLY_JOB", query.only_job);
   script.set_variable("LOG_REACH", std::to_string(query.log.reach.count()));
   script.set_variable("LOG_FROM", unix_time_or_empty(query.log.from));
   script.set_variable("LOG_TO", unix_time_or_empty(query.log.to));
@@ -104,6 +108,8 @@ void set_accounting_variables(const Query& query, Script& script) {
 
 void set_probe_variables(const Query& query, Script& script) {
   script.set_variable("GPU_QUERY", kGpuQuery);
+  script.set_variable("MEAN_QUERY", kMeanQuery);
+  script.set_variable("WANTED_LINES", kWantedLines);
   script.set_variable("PROBE_PARTITIONS", join(query.probe_partitions, ","));
   script.set_variable("PROBE_TIMEOUT", std::to_string(query.probe_timeout.count()));
   script.set_variable("PROBE_ONE_NODE", scheduler::compact_shell(embedded::kProbeOneNodeSh));

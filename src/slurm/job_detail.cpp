@@ -120,7 +120,7 @@ std::optional<Job> read_detailed_job(std::string_view text, seconds utc_offset) 
   }
   job->end = read_time(record["EndTime"], utc_offset);
   job->command = record.phrase("Command");
-  job->depends_on = dependency_ids(record["Dependency"]);
+  set_dependencies(*job, record["Dependency"]);
   set_elapsed_and_limit(*job, record["RunTime"], record["TimeLimit"]);
   set_exit(*job, record["ExitCode"]);
   set_detailed_resources(*job, record);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <string>
+#include <vector>
 
 #include "cluster_status/model/resources.h"
 #include "cluster_status/text/collections.h"
@@ -115,9 +117,15 @@ void set_exit(Job& job, std::string_view text) {
   }
 }
 
-std::vector<std::string> dependency_ids(std::string_view dependency) {
+void set_dependencies(Job& job, std::string_view dependency) {
   constexpr size_t kMostDependencies = 10'000;
-  std::vector<std::string> ids;
+  if (contains(dependency, '?')) {
+    job.dependency_rule = DependencyRule::Any;
+  } else if (contains(dependency, "aftercorr")) {
+    job.dependency_rule = DependencyRule::SameTask;
+  }
+
+  std::vector<std::string>& ids = job.depends_on;
   while (contains(dependency, ':') && ids.size() < kMostDependencies) {
     take_until(dependency, ':');
     std::string_view id = take_while(dependency, [](char c) { return is_digit(c) || c == '_'; });
@@ -127,7 +135,6 @@ std::vector<std::string> dependency_ids(std::string_view dependency) {
       add_unique(ids, id);
     }
   }
-  return ids;
 }
 
 void complete_gpu_count(Job& job, const GpuRequests& asked) {
@@ -137,6 +144,13 @@ void complete_gpu_count(Job& job, const GpuRequests& asked) {
                 count_gpus(asked.per_node).value_or(0) * asked.nodes,
                 count_gpus(asked.per_task).value_or(0) * asked.tasks});
   job.resources[resource::kGpu] = std::min(count, kMostGpus);
+  for (const std::string_view list : {asked.per_job, asked.per_node, asked.per_task}) {
+    for (const Gres& gres : read_gres_list(list)) {
+      if (gres.is_gpu() && job.gpu_type.empty()) {
+        job.gpu_type = gres.type;
+      }
+    }
+  }
 }
 
 }  // namespace cs::slurm

@@ -4,9 +4,7 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include "cluster_status/model/job.h"
 
@@ -27,8 +25,8 @@ void set_elapsed_and_limit(Job& job, std::string_view elapsed, std::string_view 
 /// "3:0", or the raw wait status. Call it after the nodes are set.
 void set_exit(Job& job, std::string_view text);
 
-/// The ids in "afterok:1:2(unfulfilled),afterany:3_*".
-std::vector<std::string> dependency_ids(std::string_view dependency);
+/// From "afterok:1:2(unfulfilled),afterany:3_*".
+void set_dependencies(Job& job, std::string_view dependency);
 
 /// The GRES lists that a job asked for.
 struct GpuRequests {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
-#include <string_view>
 #include <vector>
 
 #include "cluster_status/text/collections.h"
@@ -25,6 +24,10 @@ std::optional<std::string> value_of_placeholder(const Job& job, char letter) {
       return job.is_array_task() ? std::string(job.array_id()) : job.number;
     case 'a':
       return job.is_array_task() ? job.id.substr(job.id.find('_') + 1) : kNoTask;
+    case 'b':
+      return std::to_string(parse_count(after_last(job.id, '_')).value_or(0) % 10);
+    case 'r':
+      return std::to_string(job.restarts);
     case 'x':
       return job.name;
     case 'u':
@@ -45,7 +48,19 @@ std::optional<std::string> value_of_placeholder(const Job& job, char letter) {
   }
 }
 
-// A number after the % pads the value with zeros.
+// One of them anywhere turns every placeholder off. Two stand for one.
+std::string without_backslashes(std::string_view pattern) {
+  std::string path;
+  while (!pattern.empty()) {
+    path += take_until(pattern, '\\');
+    if (consume_prefix(pattern, "\\")) {
+      path += '\\';
+    }
+  }
+  return path;
+}
+
+// A number after the % pads a numeric value with zeros.
 std::string fill_placeholders(std::string_view pattern, const Job& job) {
   constexpr int64_t kWidestPadding = 10;
   std::string path;
@@ -59,7 +74,8 @@ std::string fill_placeholders(std::string_view pattern, const Job& job) {
       path += '%';
       continue;
     }
-    path += repeat("0", width - count_of(*value)) + *value;
+    const bool is_text = contains("xuNs%", rest.front());
+    path += repeat("0", is_text ? 0 : width - count_of(*value)) + *value;
     pattern = rest.substr(1);
   }
   path += pattern;
@@ -68,11 +84,11 @@ std::string fill_placeholders(std::string_view pattern, const Job& job) {
 
 }  // namespace
 
-std::string job_output_path(const Job& job) {
-  if (job.output_pattern.empty() && job.work_dir.empty()) return "";
+std::string output_path(std::string_view pattern, const Job& job) {
   const std::string_view default_pattern = job.is_array_task() ? "slurm-%A_%a.out" : "slurm-%j.out";
   const std::string path =
-      fill_placeholders(first_non_empty({job.output_pattern, default_pattern}), job);
+      contains(pattern, '\\') ? without_backslashes(pattern)
+                              : fill_placeholders(first_non_empty({pattern, default_pattern}), job);
   return path.starts_with('/') ? path : job.work_dir + "/" + path;
 }
 

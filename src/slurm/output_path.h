@@ -1,12 +1,14 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "cluster_status/model/job.h"
 
 namespace cs::slurm {
 
-/// The job's output file, with %j and its kin filled in. Empty when it is not known.
-std::string job_output_path(const Job& job);
+/// The file that a pattern of --output or --error means for this job, with %j and its kin filled
+/// in. An empty pattern is the default.
+std::string output_path(std::string_view pattern, const Job& job);
 
 }  // namespace cs::slurm

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <chrono>
-#include <map>
-#include <string>
 #include <utility>
 #include <vector>
 
 #include "cluster_status/model/job.h"
 #include "cluster_status/model/oversized_jobs.h"
+#include "cluster_status/model/own_jobs.h"
 #include "cluster_status/model/own_use.h"
 #include "cluster_status/model/rules.h"
 #include "cluster_status/text/collections.h"
@@ -89,29 +88,6 @@ OwnJobSource better_source_of_own_jobs(const Capture& capture) {
                                                          : OwnJobSource::Snapshot;
 }
 
-void merge_ended_jobs(std::string_view text, Snapshot& snapshot) {
-  std::map<std::string, size_t> index_by_id;
-  for (size_t i = 0; i < snapshot.jobs.size(); ++i) {
-    index_by_id.emplace(snapshot.jobs[i].id, i);
-  }
-
-  for (Job& ended : read_accounting(text, snapshot.utc_offset)) {
-    if (!is_over(ended.state)) continue;
-    const size_t* index = find_value(index_by_id, ended.id);
-    if (index == nullptr) {
-      snapshot.jobs.push_back(std::move(ended));
-      continue;
-    }
-    Job& job = snapshot.jobs[*index];
-    if (!is_over(job.state)) continue;
-    job.peak_memory = ended.peak_memory;
-    // The controller may call it FAILED, where the accounting knows that memory ran out.
-    if (ended.state == JobState::OutOfMemory) {
-      job.state = ended.state;
-    }
-  }
-}
-
 void read_limits_and_use(const Capture& capture, Snapshot& snapshot) {
   const std::string_view text = capture.text(kLimits);
   std::string_view jobs_then = text;
@@ -186,7 +162,9 @@ Snapshot read_slurm_capture(const Capture& capture, std::string_view user) {
   read_everyones_jobs(capture, snapshot);
   read_limits_and_use(capture, snapshot);
   mark_oversized_jobs(snapshot);
-  merge_ended_jobs(capture.text(kEndedJobs), snapshot);
+  refine_wait_causes(snapshot.jobs);
+  merge_accounted_jobs(read_accounting(capture.text(kEndedJobs), snapshot.utc_offset), snapshot);
+  count_each_task_once(snapshot.jobs);
 
   warn_of_hidden_data(snapshot);
   return snapshot;

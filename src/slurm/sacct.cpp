@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "cluster_status/text/collections.h"
@@ -11,8 +12,8 @@
 #include "cluster_status/text/strings.h"
 #include "fields.h"
 #include "job_fields.h"
-#include "sbatch_reading.h"
 #include "sections.h"
+#include "submit_line.h"
 
 namespace cs::slurm {
 namespace {
@@ -38,7 +39,10 @@ struct SacctRow {
   std::string_view peak_memory;
   std::string_view work_dir;
   std::string_view name;
+  // Only newer versions have these, in this order.
   std::string_view submit_line;
+  std::optional<std::string_view> output;
+  std::string_view errors;
 };
 
 struct SacctColumn {
@@ -93,8 +97,13 @@ std::optional<SacctRow> split_sacct_row(std::string_view record) {
   for (size_t i = 0; i < kSacctColumns.size(); ++i) {
     row.*kSacctColumns[i].field = cells[i];
   }
-  if (cells.size() > kSacctColumns.size()) {
-    row.submit_line = cells[kSacctColumns.size()];
+  const auto more = std::span(cells).subspan(kSacctColumns.size());
+  if (!more.empty()) {
+    row.submit_line = more[0];
+  }
+  if (more.size() >= 3) {
+    row.output = more[1];
+    row.errors = more[2];
   }
   return row;
 }
@@ -103,6 +112,20 @@ std::optional<SacctRow> split_sacct_row(std::string_view record) {
 std::optional<int64_t> read_peak_memory(std::string_view text) {
   if (const auto bytes = parse_int(text)) return *bytes >> 20;
   return parse_mebibytes(text);
+}
+
+void set_submission(Job& job, const SacctRow& row) {
+  const SubmitLine line = read_submit_line(row.submit_line, job);
+  job.command = line.script;
+  set_dependencies(job, line.value_of("dependency"));
+  if (went_wrong(job.state)) {
+    job.submit_line = row.submit_line;
+  }
+
+  job.output = {.out = std::string(row.output.value_or(line.value_of("output"))),
+                .errors = std::string(row.output ? row.errors : line.value_of("error")),
+                .is_certain = row.output.has_value()};
+  job.output.is_terminal = line.is_interactive && job.output.out.empty();
 }
 
 std::optional<Job> read_sacct_job(const SacctRow& row, seconds utc_offset) {
@@ -127,10 +150,7 @@ std::optional<Job> read_sacct_job(const SacctRow& row, seconds utc_offset) {
   set_elapsed_and_limit(*job, row.elapsed, row.limit);
   set_exit(*job, row.exit_code);
 
-  const SubmitLine line = read_submit_line(row.submit_line);
-  job->command = line.script;
-  job->output_pattern = line.output;
-  job->depends_on = dependency_ids(line.dependency);
+  set_submission(*job, row);
   return job;
 }
 

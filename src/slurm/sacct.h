@@ -9,7 +9,8 @@
 
 namespace cs::slurm {
 
-/// The names for sacct's --format, in order. Where sacct has SubmitLine, that follows them.
+/// The names for sacct's --format, in order. Where sacct has SubmitLine, that follows them, and
+/// then perhaps StdOut and StdErr.
 std::vector<std::string> accounting_columns();
 
 /// A job's steps give it its peak memory.

@@ -1,9 +1,7 @@
 #include "sbatch_reading.h"
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
-#include <optional>
 #include <utility>
 
 #include <fmt/format.h>
@@ -13,6 +11,7 @@
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
 #include "cluster_status/text/unicode.h"
+#include "flag_reader.h"
 #include "foreign_directives.h"
 #include "sbatch_flags.h"
 
@@ -21,72 +20,6 @@ namespace {
 
 using scheduler::GivenFlag;
 using scheduler::Submission;
-
-bool is_flag_word(std::string_view word) { return word.size() >= 2 && word.front() == '-'; }
-
-/// Reads words as getopt does.
-class FlagReader {
- public:
-  explicit FlagReader(const std::vector<std::string>& words, size_t first = 0)
-      : words_(words), next_(first) {}
-
-  bool is_done() const { return letters_.empty() && next_ == words_.size(); }
-  bool is_at_flag() const { return !letters_.empty() || is_flag_word(words_[next_]); }
-  /// Of the word that is read next.
-  size_t position() const { return letters_.empty() ? next_ : next_ - 1; }
-
-  const std::string& take_word() { return words_[next_++]; }
-
-  /// The flag that comes next, as in "-N" or "--nodes".
-  std::string peek_flag() const {
-    if (!letters_.empty()) return std::string{'-', letters_.front()};
-    const std::string_view word = words_[next_];
-    return std::string(word.starts_with("--") ? before(word, '=') : word.substr(0, 2));
-  }
-
-  /// Takes the word that `peek_flag` is in.
-  const std::string& skip_flag() {
-    if (letters_.empty()) return take_word();
-    letters_ = {};
-    return words_[next_ - 1];
-  }
-
-  /// Throws `UsageError`.
-  GivenFlag take_flag() {
-    const SbatchFlag& flag = require_sbatch_flag(peek_flag());
-    const auto attached = take_attached_value(flag);
-    GivenFlag given{.name = std::string(flag.name), .value = std::string(attached.value_or(""))};
-    if (attached || flag.value != SbatchFlag::Value::Required) return given;
-    if (is_done()) {
-      throw UsageError(fmt::format("--{} needs a value", flag.name));
-    }
-    given.value = take_word();
-    return given;
-  }
-
- private:
-  std::optional<std::string_view> take_attached_value(const SbatchFlag& flag) {
-    if (letters_.empty()) {
-      const std::string_view word = take_word();
-      if (word.starts_with("--")) {
-        if (!contains(word, '=')) return std::nullopt;
-        if (flag.value == SbatchFlag::Value::None) {
-          throw UsageError(fmt::format("--{} takes no value", flag.name));
-        }
-        return word.substr(word.find('=') + 1);
-      }
-      letters_ = word.substr(1);
-    }
-    letters_.remove_prefix(1);
-    if (letters_.empty() || flag.value == SbatchFlag::Value::None) return std::nullopt;
-    return std::exchange(letters_, {});
-  }
-
-  const std::vector<std::string>& words_;
-  size_t next_;
-  /// What is left of a word with several short flags, such as -vN2.
-  std::string_view letters_;
-};
 
 // People write 2d or 90m, which sbatch does not take.
 void allow_time_units(GivenFlag& flag) {
@@ -301,47 +234,6 @@ void read_sbatch_environment(std::string_view variables, Submission& submission)
                                 .source = GivenFlag::Source::Environment,
                                 .place = std::string(variable->name)});
   }
-}
-
-SubmitLine read_submit_line(std::string_view line) {
-  SubmitLine told;
-  std::vector<std::string> words = split_words(line);
-  if (words.empty()) return told;
-
-  // The line has lost its quotes, so the command in --wrap cannot be told from what follows it.
-  const auto wrap = std::find_if(words.begin() + 1, words.end(),
-                                 [](std::string_view word) { return word.starts_with("--wrap"); });
-  const bool is_wrapped = wrap != words.end();
-  for (auto word = wrap; word != words.end(); ++word) {
-    std::string_view value = *word;
-    if (consume_prefix(value, "--dependency=")) {
-      told.dependency = value;
-    }
-  }
-  words.erase(wrap, words.end());
-
-  try {
-    // The first word is the program. The first after it that is no flag is the script, and all
-    // after that is the script's own.
-    FlagReader reader(words, 1);
-    while (!reader.is_done() && told.script.empty()) {
-      if (!reader.is_at_flag()) {
-        const std::string& word = reader.take_word();
-        told.script = is_wrapped ? "" : word;
-        continue;
-      }
-      const GivenFlag given = reader.take_flag();
-      if (given.name == "dependency") {
-        told.dependency = given.value;
-      } else if (given.name == "output") {
-        told.output = given.value;
-      }
-    }
-  } catch (const UsageError&) {
-    // Past a flag that we do not know, a value cannot be told from the script.
-    return told;
-  }
-  return told;
 }
 
 }  // namespace cs::slurm

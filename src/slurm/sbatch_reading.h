@@ -17,14 +17,4 @@ void read_sbatch_script(std::string_view script, std::string_view name,
                         scheduler::Submission& submission);
 void read_sbatch_environment(std::string_view variables, scheduler::Submission& submission);
 
-/// What sacct's SubmitLine tells.
-struct SubmitLine {
-  std::string script;
-  std::string dependency;
-  std::string output;
-};
-
-/// Never throws.
-SubmitLine read_submit_line(std::string_view line);
-
 }  // namespace cs::slurm

@@ -1,7 +1,6 @@
 #include "sbatch_writing.h"
 
 #include <algorithm>
-#include <cstdint>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -25,10 +24,6 @@ namespace {
 using scheduler::GivenFlag;
 using scheduler::Submission;
 
-std::string flag_as_given(const GivenFlag& flag) {
-  return flag.value.empty() ? "--" + flag.name : fmt::format("--{}={}", flag.name, flag.value);
-}
-
 /// Collects flags, and leaves out those that have no value.
 class FlagWriter {
  public:
@@ -46,13 +41,7 @@ class FlagWriter {
 
   void add_memory(std::string_view name, std::optional<int64_t> mebibytes) {
     if (!mebibytes) return;
-    if (*mebibytes == kWholeNode) {
-      add(name, "0");
-    } else if (*mebibytes % 1024 == 0) {
-      add(name, fmt::format("{}G", *mebibytes / 1024));
-    } else {
-      add(name, fmt::format("{}M", *mebibytes));
-    }
+    add(name, *mebibytes == kWholeNode ? "0" : memory_value(*mebibytes));
   }
 
   void add_as_given(const GivenFlag& flag) { flags_.push_back(flag_as_given(flag)); }
@@ -128,6 +117,15 @@ bool is_repeated(const GivenFlag& given, const Submission& submission) {
 }
 
 }  // namespace
+
+std::string flag_as_given(const GivenFlag& flag) {
+  return flag.value.empty() ? "--" + flag.name : fmt::format("--{}={}", flag.name, flag.value);
+}
+
+std::string memory_value(int64_t mebibytes) {
+  return mebibytes % 1024 == 0 ? fmt::format("{}G", mebibytes / 1024)
+                               : fmt::format("{}M", mebibytes);
+}
 
 std::vector<std::string> sbatch_flags_for(const Request& request, const Submission& submission) {
   const std::vector<GivenFlag> given = flags_in_force(submission);

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,11 @@
 #include "cluster_status/scheduler/submission.h"
 
 namespace cs::slurm {
+
+/// One word, with its long name.
+std::string flag_as_given(const scheduler::GivenFlag& flag);
+/// "4G" or "500M".
+std::string memory_value(int64_t mebibytes);
 
 std::vector<std::string> sbatch_flags_for(const Request& request,
                                           const scheduler::Submission& submission);

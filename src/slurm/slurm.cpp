@@ -18,6 +18,7 @@
 #include "cluster_status/os/system.h"
 #include "cluster_status/scheduler/capture.h"
 #include "cluster_status/scheduler/compute_node.h"
+#include "cluster_status/scheduler/job_tools.h"
 #include "cluster_status/scheduler/query.h"
 #include "cluster_status/scheduler/script.h"
 #include "cluster_status/scheduler/submission.h"
@@ -25,7 +26,7 @@
 #include "cluster_status/text/time.h"
 #include "commands.h"
 #include "job_detail.h"
-#include "output_path.h"
+#include "job_tools.h"
 #include "queue.h"
 #include "read_capture.h"
 #include "sacct.h"
@@ -129,8 +130,6 @@ class Slurm final : public scheduler::Scheduler {
     return anonymise_slurm_capture(capture, snapshot);
   }
 
-  std::string output_path(const Job& job) const override { return job_output_path(job); }
-
   std::vector<std::string> read_flags(const std::vector<std::string>& words,
                                       scheduler::Submission& submission) const override {
     return read_sbatch_flags(words, submission);
@@ -169,6 +168,7 @@ class Slurm final : public scheduler::Scheduler {
     return read_sbatch_trial(answer);
   }
 
+  const scheduler::JobTools& job_tools() const override { return slurm_job_tools(); }
   const scheduler::ComputeNode& compute_node() const override { return slurm_compute_node(); }
 };
 

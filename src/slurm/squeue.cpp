@@ -90,6 +90,10 @@ constexpr auto kColumns = std::to_array<SqueueColumn>({
     {"Name", "%j", &SqueueRow::name},
 });
 
+// These follow StdOut in its cell, so that saved captures without them keep their columns.
+constexpr std::array kColumnsAfterOutput{"StdErr", "BatchFlag", "RestartCnt"};
+constexpr char kInnerSeparator = '\x1d';
+
 char separator_after(const SqueueColumn& column) {
   return &column == &kColumns.back() ? kRecordSeparator : kFieldSeparator;
 }
@@ -121,6 +125,22 @@ void set_resources(Job& job, const SqueueRow& row) {
                            .tasks = parse_count(row.task_count).value_or(1)});
 }
 
+void set_output_and_restarts(Job& job, std::string_view cell) {
+  job.output.is_certain = !cell.empty();
+  // For a job that names no file, squeue makes one up, which is wrong for an array.
+  const std::string made_up = fmt::format("{}/slurm-{}.out", job.work_dir, job.number);
+  const auto take_file = [&] {
+    const std::string_view file = unless_null(take_until(cell, kInnerSeparator));
+    return file == made_up ? std::string_view() : file;
+  };
+  job.output.out = take_file();
+  if (const std::string_view errors = take_file(); errors != job.output.out) {
+    job.output.errors = errors;
+  }
+  job.output.is_terminal = take_until(cell, kInnerSeparator) == "0";
+  job.restarts = parse_count(cell).value_or(0);
+}
+
 std::optional<Job> read_squeue_job(const SqueueRow& row, seconds utc_offset) {
   auto job = identify_job(row.id, row.state);
   if (!job) return std::nullopt;
@@ -136,12 +156,13 @@ std::optional<Job> read_squeue_job(const SqueueRow& row, seconds utc_offset) {
   job->submit = read_time(row.submit, utc_offset);
   job->start = read_time(row.start, utc_offset);
   job->end = read_time(row.end, utc_offset);
-  job->output_pattern = row.output;
+
   job->work_dir = row.work_dir;
   job->command = row.command;
   job->reason_text = row.reason;
   job->cause = wait_cause_of(job->state, row.reason);
-  job->depends_on = dependency_ids(row.dependency);
+  set_dependencies(*job, row.dependency);
+  set_output_and_restarts(*job, row.output);
   set_elapsed_and_limit(*job, row.elapsed, row.limit);
   set_exit(*job, row.exit_code);
   set_resources(*job, row);
@@ -174,7 +195,13 @@ std::string own_jobs_format() {
   std::vector<std::string> items;
   items.reserve(kColumns.size());
   for (const SqueueColumn& column : kColumns) {
-    items.push_back(fmt::format("{}:{}", column.name, separator_after(column)));
+    std::string item(column.name);
+    if (column.field == &SqueueRow::output) {
+      for (const char* name : kColumnsAfterOutput) {
+        item += fmt::format(":{},{}", kInnerSeparator, name);
+      }
+    }
+    items.push_back(fmt::format("{}:{}", item, separator_after(column)));
   }
   return join(items, ",");
 }

@@ -147,6 +147,10 @@ Exchange Link::exchange(const scheduler::Scheduler& scheduler, scheduler::Query 
   const std::string marker = fmt::format("@@{:x}", os::random_number() >> 1);
   command.input = scheduler::script_for(scheduler, query, marker);
 
+  scheduler::AnswerStream stream(marker, options.on_answer);
+  if (options.on_answer) {
+    command.on_output = [&](std::string_view out) { stream.read(out); };
+  }
   os::ProcessResult result = os::run(command);
   const std::string jump_log =
       dialling ? os::read_file(jump_log_path(), os::kMebibyte).value_or("") : "";
@@ -159,9 +163,10 @@ Exchange Link::exchange(const scheduler::Scheduler& scheduler, scheduler::Query 
 
   const bool master_died = !exchange.timed_out && !is_open();
   const milliseconds time_to_spare = deadline - os::steady_now();
-  if (master_died && options.may_dial && time_to_spare > 5s) {
-    return this->exchange(scheduler, query,
-                          {.timeout = time_to_spare, .heartbeat = options.heartbeat});
+  if (master_died && options.may_dial && time_to_spare > 5s && !query.changes_cluster) {
+    ExchangeOptions again = options;
+    again.timeout = time_to_spare;
+    return this->exchange(scheduler, query, again);
   }
   if (exchange.timed_out) {
     drop_own_connection_if_stuck();

@@ -2,6 +2,7 @@ add_layer(text
   SOURCES
     json.cpp
     lists.cpp
+    log_text.cpp
     numbers.cpp
     quote.cpp
     strings.cpp

@@ -129,6 +129,20 @@ std::vector<int64_t> expand_range(std::string_view ranges, size_t limit) {
   return numbers;
 }
 
+std::string format_range(std::vector<int64_t> numbers) {
+  std::ranges::sort(numbers);
+  std::vector<std::string> parts;
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    const int64_t first = numbers[i];
+    while (i + 1 < numbers.size() && numbers[i + 1] <= numbers[i] + 1) {
+      ++i;
+    }
+    parts.push_back(numbers[i] == first ? std::to_string(first)
+                                        : fmt::format("{}-{}", first, numbers[i]));
+  }
+  return join(parts, ",");
+}
+
 std::string_view take_host(std::string_view& address) {
   const bool bracketed = consume_prefix(address, "[");
   const std::string_view host = take_until(address, bracketed ? ']' : ':');

@@ -159,6 +159,38 @@ std::string cut_in_middle(std::string_view text, int64_t width) {
   return start + std::string(text);
 }
 
+void remove_last_character(std::string& text) {
+  // All of its bytes but the first are 10xxxxxx.
+  while (!text.empty() && (text.back() & 0xc0) == 0x80) {
+    text.pop_back();
+  }
+  text.resize(text.empty() ? 0 : text.size() - 1);
+}
+
+std::vector<std::string> wrap_words(const std::string& text, int64_t width, size_t most_lines) {
+  if (display_width(text) <= width) return {text};
+  std::vector<std::string> lines{""};
+  for (const std::string& word : split_words(text)) {
+    if (!lines.back().empty()) {
+      if (display_width(lines.back()) + 1 + display_width(word) > width) {
+        lines.emplace_back();
+      } else {
+        lines.back() += ' ';
+      }
+    }
+    std::string_view rest = word;
+    while (!rest.empty() && lines.size() <= most_lines) {
+      const Grapheme next = take_grapheme(rest);
+      if (!lines.back().empty() && display_width(lines.back()) + next.width > width) {
+        lines.emplace_back();
+      }
+      lines.back() += next.text;
+    }
+    if (lines.size() > most_lines) break;
+  }
+  return lines;
+}
+
 std::string pad_right(std::string_view text, int64_t width) {
   return std::string(text) + repeat(" ", width - display_width(text));
 }

@@ -11,11 +11,17 @@ add_layer(views
     glance_json.cpp
     gpu_glance.cpp
     gpu_report.cpp
+    job_facts.cpp
     job_glance.cpp
     job_json.cpp
+    job_notes.cpp
+    job_page.cpp
+    job_page_json.cpp
     job_text.cpp
     jobs.cpp
     keys.cpp
+    log_pane.cpp
+    log_printer.cpp
     menu.cpp
     menu_gpus.cpp
     menu_jobs.cpp
@@ -27,6 +33,7 @@ add_layer(views
     terminal.cpp
     tone.cpp
     translator.cpp
+    watch_jobs.cpp
     watch_rows.cpp
     watch_view.cpp
 )

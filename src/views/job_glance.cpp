@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <iterator>
+#include <optional>
 #include <span>
 
 #include <fmt/format.h>
 
+#include "cluster_status/model/error_line.h"
 #include "cluster_status/model/gpu_model.h"
 #include "cluster_status/model/job_rows.h"
 #include "cluster_status/model/resources.h"
@@ -25,6 +27,8 @@ constexpr size_t kFewestOtherRows = 3;
 // No screen holds more.
 constexpr size_t kMostAlarms = 60;
 constexpr size_t kMostIdleMembers = 20;
+// The details have all of it.
+constexpr int64_t kWidestErrorInRow = 56;
 
 std::string_view mark_of(const Job& job) {
   switch (concern_of(job)) {
@@ -51,6 +55,14 @@ int64_t sum_of(const std::map<JobState, int64_t>& counts) {
   }
   return sum;
 }
+
+// Any other state says more than the scheduler's notice of it.
+std::string short_error(const Job* job) {
+  if (job == nullptr || job->state != JobState::Failed) return "";
+  return excerpt(error_text(*job, /*with_id=*/false), kWidestErrorInRow);
+}
+
+bool has_written(const Job* job) { return !job->nodes.empty() && !job->output.is_terminal; }
 
 class JobDescriber {
  public:
@@ -80,6 +92,8 @@ class JobDescriber {
     JobGlance row = row_for(first);
     row.id = group.id;
     row.counts = group.counts;
+    row.is_one_submission = first.is_array_task();
+    row.has_output = std::ranges::any_of(group.members, has_written);
     row.state = {.text = group_text(group), .tone = state_tone(first)};
     if (group.members.size() == 1) {
       row.details = details_of(first);
@@ -96,7 +110,8 @@ class JobDescriber {
             .concern = concern_of(job),
             .mark = mark_of(job),
             .tone = job_tone(job),
-            .counts = {{job.state, job.tasks}}};
+            .counts = {{job.state, job.tasks}},
+            .has_output = has_written(&job)};
   }
 
   // Only an alarm colours the words too.
@@ -150,19 +165,11 @@ class JobDescriber {
   std::string job_text(const Job& job) const {
     if (job.state == JobState::Running) return running_text(job);
     if (!has_stopped(job.state)) return waiting_text(job);
-    const std::string cause = job.state == JobState::Failed ? failure_text(job) : "";
-    const std::string state = state_text(tr_, job.state);
-    return join_with_dots({cause.empty() ? state : tr_("{}: {}", state, cause), end_text(job)});
+    return join_with_dots({ending_text(tr_, job), end_text(job), short_error(&job)});
   }
 
   std::string end_text(const Job& job) const {
     return job.end ? moment_text(*job.end, *report_.snapshot) : "";
-  }
-
-  std::string failure_text(const Job& job) const {
-    if (job.state != JobState::Failed) return state_text(tr_, job.state);
-    if (job.exit_code > 0) return tr_("exit {}", *job.exit_code);
-    return job.signal ? tr_("signal {}", *job.signal) : "";
   }
 
   // Its cards are summed. Unknown ones would falsify that, so then nothing is said.
@@ -193,25 +200,36 @@ class JobDescriber {
     return job == nullptr ? nullptr : *job;
   }
 
-  std::string names_of_dependencies(const Job& job, bool only_failed) const {
+  std::string names_of_dependencies(const Job& job, std::optional<JobConcern> only) const {
     std::vector<std::string> names;
     for (const std::string& id : job.depends_on) {
       const Job* other = job_with_id(id);
-      if (!only_failed || (other != nullptr && concern_of(*other) == JobConcern::Failed)) {
+      if (!only || (other != nullptr && concern_of(*other) == *only)) {
         add_unique(names, other == nullptr ? id : cut_in_middle(printable(other->name), 24));
       }
     }
     return names.size() > 3 ? tr_("{} jobs", names.size()) : tr_.list(names);
   }
 
+  // Empty where no job can be named.
+  std::string dependency_text(const Job& job) const {
+    if (job.cause == WaitCause::DeadDependency) {
+      const std::string names = names_of_dependencies(job, JobConcern::Failed);
+      return names.empty() ? "" : tr_("{} failed", names);
+    }
+    std::string names;
+    if (job.cause == WaitCause::StuckDependency) {
+      names = names_of_dependencies(job, JobConcern::NeverStarts);
+    } else if (job.cause == WaitCause::Dependency) {
+      names = names_of_dependencies(job, std::nullopt);
+    }
+    return names.empty() ? "" : tr_("waits for {}", names);
+  }
+
   std::string waiting_text(const Job& job) const {
-    std::string reason = in_mid_sentence(wait_cause_text(tr_, job));
-    const bool is_dead = job.cause == WaitCause::DeadDependency;
-    if (is_dead || job.cause == WaitCause::Dependency) {
-      if (const std::string names = names_of_dependencies(job, /*only_failed=*/is_dead);
-          !names.empty()) {
-        reason = is_dead ? tr_("{} failed", names) : tr_("waits for {}", names);
-      }
+    std::string reason = dependency_text(job);
+    if (reason.empty()) {
+      reason = in_mid_sentence(wait_cause_text(tr_, job));
     }
     if (never_starts(job.cause)) return tr_("will never start: {}", reason);
     return join_with_dots({start_text(tr_, job, *report_.snapshot), reason});
@@ -231,7 +249,8 @@ class JobDescriber {
     for (const Job* job : group.members) {
       if (concern_of(*job) == JobConcern::Failed) {
         failed += job->tasks;
-        if (const std::string cause = failure_text(*job); !cause.empty() && causes.size() < 3) {
+        if (const std::string cause = failure_text(tr_, *job);
+            !cause.empty() && causes.size() < 3) {
           add_unique(causes, cause);
         }
       } else if (!has_stopped(job->state)) {
@@ -240,26 +259,33 @@ class JobDescriber {
     }
     const std::string share = tr_("{} of {} failed", failed, sum_of(group.counts));
     return join_with_dots({causes.empty() ? share : tr_("{}: {}", share, tr_.list(causes)),
-                           to_come.empty() ? end_text(first) : counts_text(tr_, to_come)});
+                           to_come.empty() ? end_text(first) : counts_text(tr_, to_come),
+                           short_error(job_with_commonest_error(group.members))});
+  }
+
+  std::string place_of(const Job& job) const {
+    if (job.nodes.empty()) return "";
+    return join_with_dots(
+        {tr_("In {}, on {}", job.partition, excerpt(job.nodes, 60)), restarts_text(tr_, job)});
   }
 
   std::vector<Note> details_of(const Job& job) const {
     if (job.state == JobState::Running) {
-      return {{.text = tr_("In {}, on {}", job.partition, excerpt(job.nodes, 60))},
+      return {{.text = place_of(job)},
               {.text = usage_text(tr_, job.usage),
                .tone = job.usage ? usage_tone(*job.usage) : Tone::Plain}};
     }
     if (has_stopped(job.state)) {
-      const JobRow row{.job = &job, .gpu_hours = gpu_hours(job)};
-      return {
-          {.text =
-               job.nodes.empty() ? "" : tr_("In {}, on {}", job.partition, excerpt(job.nodes, 60))},
-          {.text = tr_.list(use_texts(tr_, row))}};
+      const std::string error = error_text(job, /*with_id=*/false);
+      const JobRow row{.job = &job, .gpu_hours = job_row_of({&job}, *report_.snapshot).gpu_hours};
+      return {{.text = error == short_error(&job) ? "" : error, .tone = Tone::Bad},
+              {.text = place_of(job)},
+              {.text = tr_.list(use_texts(tr_, row))}};
     }
     const int64_t gpus = job.amount(resource::kGpu).value_or(0);
-    return {{.text = join_with_dots({tr_("In {}", job.partition),
-                                     gpus > 0 ? gpu_count_text(tr_, gpus) : "",
-                                     tr_("time limit: {}", limit_text(tr_, job))})},
+    return {{.text = join_with_dots(
+                 {tr_("In {}", job.partition), gpus > 0 ? gpu_count_text(tr_, gpus) : "",
+                  tr_("time limit: {}", limit_text(tr_, job)), restarts_text(tr_, job)})},
             {.text = advice_text(tr_, job, report_.terms), .tone = Tone::Faint}};
   }
 

@@ -25,6 +25,9 @@ struct JobGlance {
   Tone tone = Tone::Plain;
   /// Tasks by state.
   std::map<JobState, int64_t> counts;
+  /// Its id stands for all of it, which is not so for jobs that only share a name.
+  bool is_one_submission = true;
+  bool has_output = false;
 
   /// Set for one running job, whose clock and cards are shown too.
   const Job* running = nullptr;

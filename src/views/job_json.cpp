@@ -50,10 +50,6 @@ ordered_json running_job_json(const Translator& tr, const Job& job) {
 // What waiting and ended jobs have in common.
 ordered_json common_row_json(const Translator& tr, const JobRow& row) {
   const Job& job = *row.job;
-  ordered_json counts = nullptr;
-  for (const auto& [state, count] : row.counts) {
-    counts[std::string(state_name(state))] = count;
-  }
   return {
       {"id", row.id},
       {"name", job.name},
@@ -64,8 +60,9 @@ ordered_json common_row_json(const Translator& tr, const JobRow& row) {
       {"limit_s", job.limit},
       {"nodes", job.nodes},
       {"gpu_count", job.amount(resource::kGpu)},
-      {"counts", counts},
+      {"counts", counts_json(row.counts)},
       {"counts_text", counts_text(tr, row.counts)},
+      {"error_line", row.explained == nullptr ? nullptr : ordered_json(row.explained->error_line)},
   };
 }
 
@@ -92,7 +89,7 @@ ordered_json ended_job_json(const Translator& tr, const JobRow& row, const Repor
 
   ordered_json json = common_row_json(tr, row);
   json["tone"] = tone_name(ending_tone(job.state));
-  json["end"] = local_moment_json(job.end, *report.snapshot);
+  json["end"] = local_moment_json(row.last_end, *report.snapshot);
   json["elapsed"] = job.elapsed ? format_clock(*job.elapsed) : "";
   json["elapsed_s"] = job.elapsed;
   json["exit_code"] = job.exit_code;
@@ -110,6 +107,14 @@ ordered_json ended_job_json(const Translator& tr, const JobRow& row, const Repor
 ordered_json local_moment_json(std::optional<sys_seconds> time, const Snapshot& snapshot) {
   if (!time) return nullptr;
   return snapshot.to_local_clock(*time);
+}
+
+ordered_json counts_json(const std::map<JobState, int64_t>& counts) {
+  ordered_json json = nullptr;
+  for (const auto& [state, count] : counts) {
+    json[std::string(state_name(state))] = count;
+  }
+  return json;
 }
 
 ordered_json cards_json(const std::vector<Card>& cards) {
@@ -168,6 +173,10 @@ void add_job_lists(ordered_json& json, const Translator& tr, const Report& repor
   for (const Job* job : jobs.running) {
     running.push_back(running_job_json(tr, *job));
   }
+  ordered_json running_arrays = ordered_json::array();
+  for (const JobRow& row : jobs.running_arrays) {
+    running_arrays.push_back(common_row_json(tr, row));
+  }
   ordered_json waiting = ordered_json::array();
   for (const JobRow& row : jobs.waiting) {
     waiting.push_back(waiting_job_json(tr, row, report));
@@ -178,6 +187,7 @@ void add_job_lists(ordered_json& json, const Translator& tr, const Report& repor
   }
 
   json["my_jobs"] = std::move(running);
+  json["my_running_arrays"] = std::move(running_arrays);
   json["my_waiting_jobs"] = std::move(waiting);
   json["my_ended_jobs"] = std::move(ended);
 }

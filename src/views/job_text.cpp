@@ -9,13 +9,16 @@
 #include "cluster_status/text/numbers.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
+#include "cluster_status/text/unicode.h"
 #include "cluster_status/views/cluster_text.h"
+#include "note.h"
 
 namespace cs::views {
 namespace {
 
 constexpr size_t kLongestNameInNotice = 120;
 constexpr size_t kMostTitlesInSummary = 6;
+constexpr int64_t kWidestErrorInNotice = 180;
 
 std::string cause_text(const Translator& tr, WaitCause cause) {
   switch (cause) {
@@ -29,6 +32,8 @@ std::string cause_text(const Translator& tr, WaitCause cause) {
       return tr("Waiting for another job");
     case WaitCause::DeadDependency:
       return tr("A job that it depends on has failed");
+    case WaitCause::StuckDependency:
+      return tr("A job that it depends on will never start");
     case WaitCause::HeldByUser:
       return tr("Held by you");
     case WaitCause::HeldByAdmin:
@@ -39,6 +44,8 @@ std::string cause_text(const Translator& tr, WaitCause cause) {
       return tr("Waiting for its begin time");
     case WaitCause::ArrayThrottle:
       return tr("The array has as many tasks running as you allowed");
+    case WaitCause::NextTask:
+      return tr("Its next task has yet to be tried");
     case WaitCause::NodesUnavailable:
       return tr("Nodes that it needs are down or reserved");
     case WaitCause::Maintenance:
@@ -81,22 +88,31 @@ Notice summary_notice(const Translator& tr, const std::vector<Event>& events) {
   return {.title = tr("{} changes to your jobs", events.size()), .body = join(titles, "; ")};
 }
 
-// The job has ended, or has been sent back to wait.
-Notice stop_notice(const Translator& tr, const Event& event, const std::string& name) {
-  const Job& job = event.job;
-  if (!is_over(job.state)) {
-    const JobState change =
-        event.kind == Event::Kind::Preempted ? JobState::Preempted : JobState::Requeued;
-    return {.title = tr("Job {}: {}", name, state_text(tr, change)),
-            .body = waiting_reason_text(tr, job)};
-  }
-  if (!event.counts.empty()) {
-    return {.title = tr("Array {} has ended", name), .body = counts_text(tr, event.counts)};
-  }
+std::string place_text(const Translator& tr, const Job& job) {
+  return tr("On {} in {}", job.nodes.substr(0, kLongestNameInNotice), job.partition);
+}
 
+// It has been sent back to wait, and may be running again already.
+Notice requeue_notice(const Translator& tr, const Event& event, const std::string& name) {
+  const Job& job = event.job;
+  const JobState change =
+      event.kind == Event::Kind::Preempted ? JobState::Preempted : JobState::Requeued;
+  return {
+      .title = tr("Job {}: {}", name, state_text(tr, change)),
+      .body = job.state == JobState::Running ? place_text(tr, job) : waiting_reason_text(tr, job)};
+}
+
+// A banner shows two lines, so the error comes before the figures.
+Notice ending_notice(const Translator& tr, const Event& event, const std::string& name) {
+  const Job& job = event.job;
+  const std::string error = excerpt(job.error_line.value_or(""), kWidestErrorInNotice);
+  if (!event.counts.empty()) {
+    return {.title = tr("Array {} has ended", name),
+            .body = join_with_dots({counts_text(tr, event.counts), error})};
+  }
   const std::string state = state_text(tr, job.state);
-  const std::string outcome = outcome_text(tr, {.job = &job, .id = job.id});
-  return {.title = tr("Job {}: {}", name, state), .body = outcome.empty() ? state : outcome};
+  const std::string body = join_with_dots({error, outcome_text(tr, {.job = &job, .id = job.id})});
+  return {.title = tr("Job {}: {}", name, state), .body = body.empty() ? state : body};
 }
 
 }  // namespace
@@ -156,7 +172,8 @@ std::string wait_cause_text(const Translator& tr, const Job& job) {
 
 std::string waiting_reason_text(const Translator& tr, const Job& job) {
   std::string text = wait_cause_text(tr, job);
-  if (job.cause == WaitCause::Dependency && !job.depends_on.empty()) {
+  if (is_one_of(job.cause, {WaitCause::Dependency, WaitCause::StuckDependency}) &&
+      !job.depends_on.empty()) {
     text += fmt::format(" ({})", join(job.depends_on, ", "));
   }
   if (never_starts(job.cause)) return tr("Will never start. {}", text);
@@ -174,6 +191,8 @@ std::string advice_text(const Translator& tr, const Job& job, const SchedulerTer
       return tr("A shorter time limit lets it fill a gap");
     case WaitCause::DeadDependency:
       return tr("Cancel it, or run: {}", command(terms.drop_dependency));
+    case WaitCause::StuckDependency:
+      return tr("Mend the job that it waits for, or cancel both");
     case WaitCause::HeldByUser:
     case WaitCause::LaunchFailed:
       return tr("Release it: {}", command(terms.release_job));
@@ -205,6 +224,28 @@ std::string advice_text(const Translator& tr, const Job& job, const SchedulerTer
 std::string start_text(const Translator& tr, const Job& job, const Snapshot& snapshot) {
   const auto estimate = start_estimate(job);
   return estimate ? tr("starts about {}", moment_text(*estimate, snapshot)) : "";
+}
+
+std::string failure_text(const Translator& tr, const Job& job) {
+  if (job.state != JobState::Failed) return state_text(tr, job.state);
+  if (job.exit_code > 0) return tr("exit {}", *job.exit_code);
+  return job.signal ? tr("signal {}", *job.signal) : "";
+}
+
+std::string ending_text(const Translator& tr, const Job& job) {
+  const std::string cause = job.state == JobState::Failed ? failure_text(tr, job) : "";
+  const std::string state = state_text(tr, job.state);
+  return cause.empty() ? state : tr("{}: {}", state, cause);
+}
+
+std::string error_text(const Job& job, bool with_id) {
+  const std::string line = job.error_line.value_or("");
+  return with_id && !line.empty() ? fmt::format("{}: {}", job.id, line) : line;
+}
+
+std::string restarts_text(const Translator& tr, const Job& job) {
+  if (job.restarts == 0) return "";
+  return job.restarts == 1 ? tr("requeued once") : tr("requeued {} times", job.restarts);
 }
 
 std::vector<std::string> use_texts(const Translator& tr, const JobRow& row) {
@@ -245,6 +286,9 @@ std::string outcome_text(const Translator& tr, const JobRow& row) {
     parts.push_back(tr("signal {}", *job.signal));
   }
   append(parts, use_texts(tr, row));
+  if (!is_array && job.restarts > 0) {
+    parts.push_back(restarts_text(tr, job));
+  }
   return tr.list(parts);
 }
 
@@ -279,15 +323,16 @@ Notice notice_of(const Translator& tr, const Event& event) {
       return {.title = tr("{} fits now", job.name),
               .body = tr("Partition {} has room", job.partition)};
     case Event::Kind::Started:
-      return {.title = tr("Job {} started", name),
-              .body = tr("On {} in {}", job.nodes.substr(0, kLongestNameInNotice), job.partition)};
+      return {.title = tr("Job {} started", name), .body = place_text(tr, job)};
+    case Event::Kind::NeverStarts:
+      return {.title = tr("Job {} will never start", name), .body = wait_cause_text(tr, job)};
     case Event::Kind::NearLimit:
       return {.title = tr("Job {} is near its time limit", name),
               .body = tr("{} left", format_duration(time_left(job).value_or(0s)))};
     case Event::Kind::IdleGpus:
       return {.title = tr("Job {} leaves GPUs idle", name), .body = idle_gpus_text(tr, job)};
     default:
-      return stop_notice(tr, event, name);
+      return is_over(job.state) ? ending_notice(tr, event, name) : requeue_notice(tr, event, name);
   }
 }
 

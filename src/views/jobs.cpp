@@ -1,83 +1,123 @@
 #include "cluster_status/views/jobs.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
+#include <vector>
 
 #include <fmt/format.h>
 
 #include "cluster_status/model/job.h"
+#include "cluster_status/model/job_rows.h"
 #include "cluster_status/model/resources.h"
-#include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
 #include "cluster_status/text/unicode.h"
-#include "cluster_status/views/gpu_report.h"
 #include "cluster_status/views/job_json.h"
 #include "cluster_status/views/job_text.h"
+#include "cluster_status/views/translator.h"
+#include "job_notes.h"
 
 namespace cs::views {
 namespace {
 
-std::string count_or_unknown(std::optional<int64_t> count) {
-  return count ? std::to_string(*count) : "?";
-}
+constexpr int64_t kNoteIndent = 4;
+constexpr size_t kMostNoteLines = 3;
 
-std::string running_note(const Translator& tr, const Job& job) {
-  std::vector<std::string> parts;
-  if (const auto left = time_left(job)) {
-    parts.push_back(tr("{} left", format_duration(*left)));
-  }
-  if (!job.gpus.empty()) {
-    std::string loads = "GPU";
-    for (const Card& card : job.gpus) {
-      loads += fmt::format(" {}%", count_or_unknown(card.util));
-    }
-    parts.push_back(loads);
-  }
-  parts.push_back(usage_text(tr, job.usage));
-  parts.push_back(idle_gpus_text(tr, job));
-  std::erase(parts, "");
-  return join(parts, "; ");
-}
+struct TableEntry {
+  std::string cluster;
+  std::string id;
+  /// For an array, the task that stands for it.
+  const Job* job = nullptr;
+  bool is_array = false;
+  std::string note;
+  std::string error_line;
+};
 
-std::string waiting_note(const Translator& tr, const Job& job, const Report& report) {
-  std::string note = waiting_reason_text(tr, job);
-  if (const std::string start = start_text(tr, job, *report.snapshot); !start.empty()) {
-    note += "; " + start;
-  }
-  if (const std::string advice = advice_text(tr, job, report.terms); !advice.empty()) {
-    note += ". " + advice;
-  }
-  return note;
-}
+/// How much room each column gets. One with none is left out.
+struct TableShape {
+  int64_t cluster = 16;
+  int64_t name = 30;
+  int64_t partition = 24;
+  bool with_amounts = true;
+};
 
-std::string note_on_row(const Translator& tr, const JobRow& row, const Report& report) {
-  if (row.job->state == JobState::Running) return running_note(tr, *row.job);
-  if (has_stopped(row.job->state)) return outcome_text(tr, row);
-  return waiting_note(tr, *row.job, report);
-}
+// From the widest to the narrowest.
+constexpr auto kTableShapes = std::to_array<TableShape>({
+    {},
+    {.cluster = 12, .name = 20, .partition = 12},
+    {.cluster = 10, .name = 16, .partition = 0},
+    {.cluster = 8, .name = 12, .partition = 0, .with_amounts = false},
+});
 
-void add_job_table_rows(TableRows& rows, const Translator& tr, const Report& report) {
-  const auto add = [&](const std::string& id, const Job& job, const std::string& note) {
-    const bool has_run = job.state != JobState::Pending && job.elapsed;
-    const std::string time =
-        fmt::format("{} / {}", has_run ? format_clock(*job.elapsed) : "-", job.limit_text);
-    rows.push_back({report.id, id, excerpt(job.name, 30), state_text(tr, job.state),
-                    ellipsize(job.partition, 24), count_or_unknown(job.amount(resource::kGpu)),
-                    time, note});
+void add_entries(std::vector<TableEntry>& entries, const Translator& tr, const Report& report) {
+  const auto add = [&](const JobRow& row) {
+    const bool is_array = !row.counts.empty();
+    entries.push_back(
+        {.cluster = report.id,
+         .id = row.id,
+         .job = row.job,
+         .is_array = is_array,
+         .note = note_on_row(tr, row, report),
+         .error_line = row.explained == nullptr ? "" : error_text(*row.explained, is_array)});
   };
-
   const JobRows& jobs = report.summary.jobs;
   for (const Job* job : jobs.running) {
-    add(job->id, *job, running_note(tr, *job));
+    if (!job->is_array_task()) {
+      add({.job = job, .id = job->id});
+    }
   }
-  for (const JobRow& row : jobs.waiting) {
-    const std::string counts = row.counts.empty() ? "" : counts_text(tr, row.counts) + ". ";
-    add(row.id, *row.job, counts + waiting_note(tr, *row.job, report));
+  for (const auto* rows : {&jobs.running_arrays, &jobs.waiting, &jobs.ended}) {
+    for (const JobRow& row : *rows) {
+      if (rows != &jobs.waiting || !row.counts.contains(JobState::Running)) {
+        add(row);
+      }
+    }
   }
-  for (const JobRow& row : jobs.ended) {
-    add(row.id, *row.job, outcome_text(tr, row));
+}
+
+std::vector<std::string> cells_of(const Translator& tr, const TableEntry& entry,
+                                  const TableShape& shape) {
+  const Job& job = *entry.job;
+  const bool has_clock = job.state != JobState::Pending && job.elapsed && !entry.is_array;
+  return {excerpt(entry.cluster, shape.cluster),
+          excerpt(entry.id, 20),
+          cut_in_middle(printable(job.name), shape.name),
+          state_text(tr, job.state),
+          excerpt(job.partition, std::max<int64_t>(1, shape.partition)),
+          count_or_unknown(job.amount(resource::kGpu)),
+          fmt::format("{} / {}", has_clock ? format_clock(*job.elapsed) : "-", job.limit_text)};
+}
+
+// The heading, and a line for each entry.
+std::vector<std::string> table_lines(const Translator& tr, const std::vector<TableEntry>& entries,
+                                     const TableShape& shape, bool with_cluster) {
+  TableRows rows{{"CLUSTER", "JOB", "NAME", "STATE", "PARTITION", "GPUS", "TIME"}};
+  for (const TableEntry& entry : entries) {
+    rows.push_back(cells_of(tr, entry, shape));
   }
+  const std::array is_shown{
+      with_cluster, true, true, true, shape.partition > 0, shape.with_amounts, shape.with_amounts};
+  for (std::vector<std::string>& row : rows) {
+    std::vector<std::string> shown;
+    for (size_t i = 0; i < is_shown.size(); ++i) {
+      if (is_shown.at(i)) {
+        shown.push_back(std::move(row[i]));
+      }
+    }
+    row = std::move(shown);
+  }
+  const std::string table = format_table(rows);
+  const auto lines = split_lines(table);
+  return {lines.begin(), lines.end()};
+}
+
+int64_t widest_of(const std::vector<std::string>& lines) {
+  int64_t widest = 0;
+  for (const std::string& line : lines) {
+    widest = std::max(widest, display_width(line));
+  }
+  return widest;
 }
 
 ordered_json cluster_jobs_json(const Translator& tr, const Report& report) {
@@ -93,23 +133,37 @@ ordered_json cluster_jobs_json(const Translator& tr, const Report& report) {
 
 }  // namespace
 
-std::string jobs_table(const Overview& overview) {
+std::string jobs_table(const Overview& overview, int64_t width) {
   const Translator tr(overview.language);
-  TableRows rows{{"CLUSTER", "JOB", "NAME", "STATE", "PARTITION", "GPUS", "TIME", "NOTE"}};
+  std::vector<TableEntry> entries;
   int readable = 0;
   for (const Report& report : overview.clusters) {
     if (report.failure) continue;
     ++readable;
-    add_job_table_rows(rows, tr, report);
+    add_entries(entries, tr, report);
   }
-  if (rows.size() == 1) return "You have no jobs running, waiting, or ended in the last day.\n";
+  if (entries.empty()) return "You have no jobs running, waiting, or ended in the last day.\n";
 
-  if (readable == 1) {
-    for (std::vector<std::string>& row : rows) {
-      row.erase(row.begin());
-    }
+  std::vector<std::string> lines;
+  for (const TableShape& shape : kTableShapes) {
+    lines = table_lines(tr, entries, shape, /*with_cluster=*/readable > 1);
+    if (widest_of(lines) <= width) break;
   }
-  return format_table(rows);
+
+  // A note stands beside its row where it fits, and else under it.
+  const int64_t note_column = widest_of(lines) + 2;
+  std::string text = ellipsize(lines.front(), width) + '\n';
+  for (size_t i = 0; i < entries.size(); ++i) {
+    const std::string note = printable(entries[i].note);
+    if (!note.empty() && note_column + display_width(note) <= width) {
+      text += pad_right(lines[i + 1], note_column) + note + '\n';
+    } else {
+      text += ellipsize(lines[i + 1], width) + '\n' +
+              indented_text(note, kNoteIndent, width, kMostNoteLines);
+    }
+    text += indented_text(entries[i].error_line, kNoteIndent, width, kMostNoteLines);
+  }
+  return text;
 }
 
 ordered_json jobs_json(const Overview& overview) {
@@ -121,74 +175,6 @@ ordered_json jobs_json(const Overview& overview) {
   ordered_json top = clusters.at(0);
   top["clusters"] = std::move(clusters);
   return top;
-}
-
-std::string job_detail_text(const Translator& tr, const JobRow& row, const Report& report,
-                            const JobFiles& files) {
-  const Job& job = *row.job;
-  const auto moment = [&](std::optional<sys_seconds> time) {
-    return time ? format_local(report.snapshot->to_local_clock(*time), "%F %T") : "";
-  };
-  TableRows rows{
-      {"Job", fmt::format("{} ({})", row.id, job.name)},
-      {"State", row_state_text(tr, row)},
-      {"Partition", job.partition},
-      {"Nodes", job.nodes},
-      {"GPUs", count_or_unknown(job.amount(resource::kGpu))},
-      {"Time", job.elapsed_text + " / " + job.limit_text},
-      {"Submitted", moment(job.submit)},
-      {"Started", job.nodes.empty() ? "" : moment(job.start)},
-      {"Ended", is_over(job.state) ? moment(job.end) : ""},
-      {"Note", note_on_row(tr, row, report)},
-      {"Output", files.output_path},
-      {"Not read", files.trouble},
-  };
-  std::erase_if(rows, [](const std::vector<std::string>& cells) { return cells[1].empty(); });
-  for (const Card& card : job.gpus) {
-    rows.push_back({fmt::format("GPU {}", card.index),
-                    fmt::format("{} {}: {}% busy, {}/{} MiB", card.node, card.name,
-                                count_or_unknown(card.util), count_or_unknown(card.mem_used),
-                                count_or_unknown(card.mem_total))});
-  }
-
-  std::string text = format_table(rows);
-  for (const gpu::GpuReport& gpu_report : files.gpu_reports) {
-    text += "\n" + gpu_report_text(gpu_report);
-  }
-  if (files.output_tail && !files.output_tail->empty()) {
-    text += "\n" + *files.output_tail;
-  }
-  return text;
-}
-
-ordered_json job_detail_json(const Translator& tr, const JobRow& row, const Report& report,
-                             const JobFiles& files) {
-  ordered_json gpu_reports = ordered_json::array();
-  for (const gpu::GpuReport& gpu_report : files.gpu_reports) {
-    gpu_reports.push_back(gpu_report_json(gpu_report));
-  }
-
-  ordered_json json = job_row_json(tr, row, report);
-  json["cluster"] = report.id;
-  json["output_path"] = files.output_path;
-  json["output"] = files.output_tail;
-  json["output_error"] = files.trouble;
-  json["gpu_reports"] = std::move(gpu_reports);
-  return json;
-}
-
-std::string last_lines(std::string_view text, int64_t count) {
-  const auto lines = split_lines(text);
-  std::string tail;
-  for (size_t i = static_cast<size_t>(std::max<int64_t>(0, count_of(lines) - count));
-       i < lines.size(); ++i) {
-    std::string_view line = lines[i];
-    while (line.ends_with('\r')) {
-      line.remove_suffix(1);
-    }
-    tail += printable(after_last(line, '\r')) + "\n";
-  }
-  return tail;
 }
 
 }  // namespace cs::views

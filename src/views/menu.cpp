@@ -23,18 +23,6 @@ using Surface = MenuStyle::Surface;
 constexpr size_t kMostInlinePartitions = 3;
 constexpr size_t kMostNotesInMenuBar = 3;
 
-// A cluster goes by its place in the config, so that no outside text reaches an action.
-std::vector<std::string> action_arguments(const char* first, const Report& report, int64_t place) {
-  std::vector<std::string> words{first};
-  if (report.demo) {
-    words.emplace_back("--demo");
-  }
-  if (place > 0) {
-    append(words, {"--cluster", std::to_string(place)});
-  }
-  return words;
-}
-
 bool has_failure(const Report& report) { return static_cast<bool>(report.failure); }
 
 std::string title_figure(const Translator& tr, const Report& report) {
@@ -127,7 +115,7 @@ class ClusterLines {
     menu_.add_text("→ " + failure.remedy);
     if (report_.failure.needs_sign_in()) {
       MenuLine& line = menu_.add_text(tr_("Sign in") + "…");
-      line.action = action_arguments("login", report_, report_.place);
+      line.action = action_arguments({"login"}, report_, report_.place);
       line.action_needs_terminal = true;
     }
     if (report_.read_at) {
@@ -175,11 +163,11 @@ class ClusterLines {
   void add_actions() {
     if (report_.vpn_connectable) {
       menu_.add_text(tr_("Connect VPN")).action =
-          action_arguments("--connect", report_, report_.place);
+          action_arguments({"--connect"}, report_, report_.place);
     }
     // These two are for all the clusters.
     if (&report_ != &overview_.clusters.front()) return;
-    menu_.add_text(tr_("Refresh")).action = action_arguments("--refresh", report_, /*place=*/0);
+    menu_.add_text(tr_("Refresh")).action = action_arguments({"--refresh"}, report_, /*place=*/0);
     if (!overview_.dashboard_url.empty()) {
       menu_.add_text(tr_("Open the dashboard")).link = overview_.dashboard_url;
     }
@@ -237,6 +225,17 @@ class ClusterLines {
 };
 
 }  // namespace
+
+std::vector<std::string> action_arguments(std::vector<std::string> words, const Report& report,
+                                          int64_t place) {
+  if (report.demo) {
+    words.emplace_back("--demo");
+  }
+  if (place > 0) {
+    append(words, {"--cluster", std::to_string(place)});
+  }
+  return words;
+}
 
 Menu build_menu(const Overview& overview, const MenuStyle& style) {
   const Translator tr(overview.language);

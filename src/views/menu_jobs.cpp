@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -59,6 +60,37 @@ MenuCell clock_cell(const MenuContext& context, const Job& job) {
           .kind = MenuCell::Kind::Verbatim};
 }
 
+// An id goes through a shell, so a range of tasks with its brackets has no actions.
+std::optional<JobTarget> target_of(const JobGlance& row, const Report& report) {
+  if (!row.is_one_submission || row.id.find_first_not_of("0123456789_+") != std::string::npos) {
+    return std::nullopt;
+  }
+  JobTarget target{.id = row.id, .name = row.name, .place = report.place};
+  int64_t tasks = 0;
+  for (const auto& [state, count] : row.counts) {
+    tasks += count;
+    target.is_unfinished = target.is_unfinished || !has_stopped(state);
+  }
+  target.is_array = tasks > 1;
+  return target;
+}
+
+// Each opens a terminal. That is where `cancel` asks, so no click alone cancels anything.
+void add_job_actions(const MenuContext& context, const JobTarget& job, bool has_output) {
+  const auto add = [&](std::string text, std::vector<std::string> words) {
+    MenuLine& line = context.menu.add_text(std::move(text));
+    line.action = action_arguments(std::move(words), context.report, job.place);
+    line.action_changes_menu = false;
+  };
+  if (has_output) {
+    add(context.tr("Show the log…"),
+        {"logs", job.id, job.is_unfinished ? "-fn200" : "-n200", "--window"});
+  }
+  if (job.is_unfinished) {
+    add(context.tr("Cancel…"), {"cancel", job.id, "--window"});
+  }
+}
+
 void add_job_row(const MenuContext& context, const JobGlance& row, bool is_member) {
   MenuWriter& menu = context.menu;
   const std::string name = short_name(is_member ? row.id : row.name, context.style);
@@ -72,7 +104,8 @@ void add_job_row(const MenuContext& context, const JobGlance& row, bool is_membe
            {{.text = short_name(row.gpus, context.style)}, clock_cell(context, *row.running)});
   }
   cells.push_back(prose_cell(row.state.text, row.state.tone));
-  menu.add_row(MenuTable::Jobs, "job " + row.id, std::move(cells));
+  const std::optional<JobTarget> target = target_of(row, context.report);
+  menu.add_row(MenuTable::Jobs, "job " + row.id, std::move(cells)).job = target;
 
   const MenuWriter::Submenu details(menu);
   if (!is_member && name != printable(row.name)) {
@@ -85,6 +118,11 @@ void add_job_row(const MenuContext& context, const JobGlance& row, bool is_membe
     menu.add_cards(row.running->gpus);
   }
   menu.add_notes(row.details);
+  // SwiftBar keeps every byte, and a task that went well needs none of these.
+  const bool is_worth_actions = !is_member || row.concern != JobConcern::Done;
+  if (target && is_worth_actions && context.style.surface == MenuStyle::Surface::MenuBar) {
+    add_job_actions(context, *target, row.has_output);
+  }
 }
 
 }  // namespace

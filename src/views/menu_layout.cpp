@@ -22,31 +22,6 @@ constexpr size_t kLongestCellBytes = 2000;
 // With less room beside the columns, prose goes on a line of its own.
 constexpr int64_t kNarrowestProse = 22;
 
-// It breaks between words, and inside one that is too long for a line.
-std::vector<std::string> wrap_prose(const std::string& text, int64_t width) {
-  if (display_width(text) <= width) return {text};
-  std::vector<std::string> lines{""};
-  for (const std::string& word : split_words(text)) {
-    if (!lines.back().empty()) {
-      if (display_width(lines.back()) + 1 + display_width(word) > width) {
-        lines.emplace_back();
-      } else {
-        lines.back() += ' ';
-      }
-    }
-    std::string_view rest = word;
-    while (!rest.empty() && lines.size() <= kMostWrappedLines) {
-      const Grapheme next = take_grapheme(rest);
-      if (!lines.back().empty() && display_width(lines.back()) + next.width > width) {
-        lines.emplace_back();
-      }
-      lines.back() += next.text;
-    }
-    if (lines.size() > kMostWrappedLines) break;
-  }
-  return lines;
-}
-
 /// The columns of one table. One that is 0 wide is left out.
 class Columns {
  public:
@@ -147,7 +122,7 @@ class LineWriter {
     }
     const int64_t later_indent = used_ + blanks_ + (is_in_table ? 0 : kCellGap);
     const std::vector<std::string> parts =
-        wrap_prose(cell.text, std::max<int64_t>(4, room_.width - later_indent));
+        wrap_words(cell.text, std::max<int64_t>(4, room_.width - later_indent), kMostWrappedLines);
     for (size_t i = 0; i < parts.size(); ++i) {
       if (i > 0) {
         begin_line(later_indent);

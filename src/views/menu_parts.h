@@ -2,7 +2,9 @@
 
 #pragma once
 
+#include <cstdint>
 #include <string>
+#include <vector>
 
 #include "cluster_status/model/report.h"
 #include "cluster_status/text/time.h"
@@ -24,6 +26,11 @@ void add_kind_lines(const MenuContext& context);
 /// Each with its details in a submenu, which is open on a terminal if `are_open`.
 void add_partition_lines(const MenuContext& context, bool are_open);
 void add_node_lines(const MenuContext& context);
+
+/// Adds the cluster, by its place in the config, so that no outside text reaches an action. Place 0
+/// is all of them.
+std::vector<std::string> action_arguments(std::vector<std::string> words, const Report& report,
+                                          int64_t place);
 
 /// For a clock that ticks in minutes.
 inline std::string minutes_text(seconds duration) {

@@ -15,14 +15,15 @@ namespace {
 
 constexpr milliseconds kLongestHold = 2min;
 
-// The first `count` lines that are in no submenu, and every action.
+// The first `count` lines that are in no submenu, and the actions among those.
 Menu first_lines_of(const Menu& menu, size_t count, const Translator& tr) {
   Menu shorter{.title = menu.title};
   std::vector<MenuLine> actions;
   for (const MenuLine& line : menu.lines) {
+    if (line.depth > 0) continue;
     if (!line.action.empty()) {
       actions.push_back(line);
-    } else if (line.depth == 0 && shorter.lines.size() < count) {
+    } else if (shorter.lines.size() < count) {
       shorter.lines.push_back(line);
     }
   }

@@ -81,8 +81,8 @@ std::string action_parameters(const MenuLine& line, std::string_view program) {
   for (size_t i = 0; i < line.action.size(); ++i) {
     text += fmt::format(" param{}={}", i + 1, line.action[i]);
   }
-  text += line.action_needs_terminal ? " terminal=true" : " terminal=false refresh=true";
-  return text;
+  if (line.action_needs_terminal) return text + " terminal=true";
+  return text + (line.action_changes_menu ? " terminal=false refresh=true" : " terminal=false");
 }
 
 // For the light theme and the dark one. Other lines keep the system's colour.

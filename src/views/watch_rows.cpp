@@ -110,7 +110,8 @@ void WatchView::lay_out() {
                        .depth = source.depth,
                        .has_key = !source.key.empty(),
                        .has_submenu = has_submenu(filtered.menu, source),
-                       .is_open = is_open(source)});
+                       .is_open = is_open(source),
+                       .job = source.job});
     }
     std::string& text = rows_.back().lines.emplace_back();
     for (const MenuCell& cell : line.cells) {

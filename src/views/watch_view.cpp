@@ -22,6 +22,15 @@ constexpr std::array kLenses{Lens::Types, Lens::Partitions, Lens::Nodes};
 // More lines than any menu has.
 constexpr int64_t kAllTheWay = 1'000'000'000;
 
+Key::Kind meaning_of(const Key& key) {
+  static const std::map<char, Key::Kind> kLetters{
+      {'k', Key::Kind::Up},    {'j', Key::Kind::Down},   {'h', Key::Kind::Left},
+      {'l', Key::Kind::Right}, {'b', Key::Kind::PageUp}, {' ', Key::Kind::PageDown},
+      {'g', Key::Kind::Home},  {'G', Key::Kind::End}};
+  const Key::Kind* kind = find_value(kLetters, key.byte);
+  return kind == nullptr ? key.kind : *kind;
+}
+
 std::string lens_name(const Translator& tr, Lens lens) {
   if (lens == Lens::Types) return tr("Types");
   return lens == Lens::Partitions ? tr("Partitions") : tr("Nodes");
@@ -37,6 +46,9 @@ void WatchView::show(Overview overview, sys_seconds now, Screen screen) {
 }
 
 WatchView::Request WatchView::press(const Key& key) {
+  message_.clear();
+  if (std::exchange(is_asking_, false)) return answer_question(key);
+  if (log_) return press_on_log(*log_, key);
   if (is_typing_) {
     type_filter(key);
     return Request::None;
@@ -45,29 +57,33 @@ WatchView::Request WatchView::press(const Key& key) {
   return press_on_rows(key);
 }
 
+int64_t WatchView::lines_moved_by(const Key& key) const {
+  switch (meaning_of(key)) {
+    case Key::Kind::Up:
+      return -1;
+    case Key::Kind::Down:
+      return 1;
+    case Key::Kind::PageUp:
+      return -page_lines();
+    case Key::Kind::PageDown:
+      return page_lines();
+    case Key::Kind::Home:
+      return -kAllTheWay;
+    case Key::Kind::End:
+      return kAllTheWay;
+    default:
+      return 0;
+  }
+}
+
 WatchView::Request WatchView::press_on_rows(const Key& key) {
   const bool is_on_open_row = !rows_.empty() && rows_[cursor_].is_open;
-  switch (key.kind) {
+  if (const int64_t lines = lines_moved_by(key); lines != 0) {
+    move_cursor(lines);
+  }
+  switch (meaning_of(key)) {
     case Key::Kind::Text:
       return press_letter(key.byte);
-    case Key::Kind::Up:
-      move_cursor(-1);
-      break;
-    case Key::Kind::Down:
-      move_cursor(1);
-      break;
-    case Key::Kind::PageUp:
-      move_cursor(-page_lines());
-      break;
-    case Key::Kind::PageDown:
-      move_cursor(page_lines());
-      break;
-    case Key::Kind::Home:
-      move_cursor(-kAllTheWay);
-      break;
-    case Key::Kind::End:
-      move_cursor(kAllTheWay);
-      break;
     case Key::Kind::Tab:
       turn_lens(1);
       break;
@@ -90,20 +106,19 @@ WatchView::Request WatchView::press_on_rows(const Key& key) {
       filter_.clear();
       lay_out();
       break;
-    case Key::Kind::Backspace:
+    default:
       break;
   }
   return Request::None;
 }
 
 WatchView::Request WatchView::press_letter(char letter) {
-  static const std::map<char, Key::Kind> kLetters{
-      {'k', Key::Kind::Up},    {'j', Key::Kind::Down},   {'h', Key::Kind::Left},
-      {'l', Key::Kind::Right}, {'b', Key::Kind::PageUp}, {' ', Key::Kind::PageDown},
-      {'g', Key::Kind::Home},  {'G', Key::Kind::End}};
-  if (const Key::Kind* kind = find_value(kLetters, letter)) return press_on_rows({.kind = *kind});
   if (letter == 'q') return Request::Quit;
   if (letter == 'r') return Request::Refresh;
+  if (letter == 'o') return open_log();
+  if (letter == 'c') {
+    ask_before_cancelling();
+  }
   is_typing_ = letter == '/';
   shows_help_ = letter == '?';
   if (is_typing_) {
@@ -116,11 +131,7 @@ WatchView::Request WatchView::press_letter(char letter) {
 void WatchView::type_filter(const Key& key) {
   constexpr size_t kLongestFilter = 100;
   if (key.kind == Key::Kind::Backspace) {
-    // A character may have several bytes, of which all but the first are 10xxxxxx.
-    while (!filter_.empty() && (filter_.back() & 0xc0) == 0x80) {
-      filter_.pop_back();
-    }
-    filter_.resize(filter_.empty() ? 0 : filter_.size() - 1);
+    remove_last_character(filter_);
   } else if (key.kind != Key::Kind::Text) {
     is_typing_ = false;
     if (key.kind != Key::Kind::Enter) {
@@ -224,6 +235,8 @@ std::vector<std::string> WatchView::help_page() const {
                     {"Enter  → ←", tr("Open or close a row's details")},
                     {"Tab", tr("Switch between types, partitions and nodes")},
                     {"/", tr("Filter the rows; Esc shows all again")},
+                    {"o", tr("Show the output of the job")},
+                    {"c", tr("Cancel the job; it asks first")},
                     {"r", tr("Ask the cluster now")},
                     {"q", tr("Quit")},
                     {""},
@@ -249,6 +262,17 @@ std::string WatchView::footer() const {
     }
   };
 
+  if (!message_.empty()) {
+    add(excerpt(message_, std::max<int64_t>(1, room - 2)), Tone::Warn);
+    return text;
+  }
+  if (log_) {
+    add(tr("Output of {}", target_.id), Tone::Strong);
+    for (const std::string& hint : {tr("q back"), tr("r read again"), tr("↑ ↓ scroll")}) {
+      add(hint, Tone::Faint);
+    }
+    return text;
+  }
   if (is_typing_ || !filter_.empty()) {
     add("/" + excerpt(filter_, std::max<int64_t>(1, room - 4)) + (is_typing_ ? "▏" : ""),
         Tone::Warn);
@@ -258,15 +282,24 @@ std::string WatchView::footer() const {
     add(lens == lens_ ? fmt::format("[{}]", name) : name,
         lens == lens_ ? Tone::Strong : Tone::Faint);
   }
-  for (const std::string& hint :
-       {tr("? help"), tr("q quit"), tr("Tab switch"), tr("Enter open"), tr("/ filter")}) {
+  std::vector<std::string> hints{tr("? help"), tr("q quit")};
+  if (job_at_cursor() != nullptr) {
+    append(hints, {tr("o output"), tr("c cancel")});
+  }
+  append(hints, {tr("Tab switch"), tr("Enter open"), tr("/ filter")});
+  for (const std::string& hint : hints) {
     add(hint, Tone::Faint);
   }
   return text;
 }
 
 std::string WatchView::frame() {
-  std::vector<std::string> lines = shows_help_ ? help_page() : page();
+  std::vector<std::string> lines;
+  if (log_) {
+    lines = log_->page(std::max<int64_t>(1, screen_.columns - 1), page_lines());
+  } else {
+    lines = shows_help_ ? help_page() : page();
+  }
   lines.resize(static_cast<size_t>(page_lines()));
   lines.insert(lines.begin(), "  " + headline_);
   lines.push_back(footer());

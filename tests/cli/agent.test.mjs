@@ -14,7 +14,8 @@ const jobs = [
 const smi = `#!/bin/sh
 [ ! -e "$HOME/hang" ] || exec sleep 100
 case $1 in
-  --query-gpu*) printf '%s\\n' '0, A100, 100, 81920, 40, 250.5, GPU-a' '1, A100, 0, 81920, [N/A], [N/A], GPU-b' '2, A100, 0, 81920, 0, 60, GPU-c' ;;
+  --query-gpu*) printf '%s\\n' '0, A100, 100, 81920, 97, 250.5, GPU-a' '1, A100, 0, 81920, [N/A], [N/A], GPU-b' '2, A100, 0, 81920, 0, 60, GPU-c' ;;
+  -q) printf 'GPU 00000000:0%s:00.0\\n    GPU Utilization Samples\\n        Avg : %s\\n' 0 '40 %' 1 N/A 2 '0 %' ;;
   *) echo '1008, GPU-a' ;;
 esac`;
 

@@ -2,25 +2,12 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { binary, folder, launch, lines, node, quietly, read, succeed, until, user, write } from '../support/cli.mjs';
+import { inTerminal } from '../support/tmux.mjs';
 
 const width = (text) => text.replace(/[\u3000-\u9fff\uff00-\uff60]/g, '..').length;
 const manyNodes = (count) => Array.from({ length: count }, (_, i) => node(`n${100 + i}`)).join('');
 
-async function terminal(t, args, env, columns, rows = 70) {
-  const me = user(env);
-  const tmux = (...words) =>
-    succeed(launch(['tmux', '-u', '-S', `${me.home}/tmux`, '-f', '/dev/null', ...words], { env: me.env }));
-  const script = `trap : INT; before=$(stty -g); echo earlier; '${binary}' ${args}; [ "$(stty -g)" = "$before" ] && echo restored; sleep 60`;
-  await tmux('new', '-d', '-x', `${columns}`, '-y', `${rows}`, 'sh', '-c', script);
-  t.after(() => tmux('kill-server'));
-  const shows = (pattern, ...flags) =>
-    until(String(pattern), async () => (await tmux('capture-pane', '-p', ...flags)).match(pattern)?.input, 10);
-  const press = async (keys, pattern) => {
-    await tmux('send-keys', ...keys.split(' '));
-    return shows(pattern);
-  };
-  return { tmux, shows, press };
-}
+const terminal = (t, args, env, columns, rows) => inTerminal(t, `'${binary}' ${args}`, { env, columns, rows });
 
 it('draws in colour unless told not to, within the width, and aligned', async (t) => {
   assert.ok((await (await terminal(t, '--demo --swiftbar', {}, 100)).shows(/restored/, '-e')).includes('\x1b[32m'));

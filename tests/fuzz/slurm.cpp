@@ -7,6 +7,7 @@
 #include "cluster_status/gpu/agent_values.h"
 #include "cluster_status/gpu/nvidia_smi.h"
 #include "cluster_status/model/availability.h"
+#include "cluster_status/model/error_line.h"
 #include "cluster_status/model/fit.h"
 #include "cluster_status/model/identify_gpus.h"
 #include "cluster_status/model/job.h"
@@ -20,9 +21,11 @@
 #include "cluster_status/slurm/slurm.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/json.h"
+#include "cluster_status/text/log_text.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
 #include "cluster_status/views/document.h"
+#include "cluster_status/views/jobs.h"
 #include "cluster_status/views/menu.h"
 #include "cluster_status/views/status_line.h"
 #include "cluster_status/views/swiftbar.h"
@@ -93,8 +96,15 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
 
   find_fit(*snapshot, {.gpus_per_node = 2});
   find_fit(*snapshot, {.vram = 1, .gpus = 3, .time = 9h, .array_tasks = 5});
+  const scheduler::JobTools& tools = slurm.job_tools();
   for (const Job& job : snapshot->jobs) {
-    slurm.output_path(job);
+    tools.log_files(job);
+    tools.rerun(job, {1, 3}, {.memory = 2048}, text);
+  }
+  const ErrorLine error = pick_error_line(
+      {text}, JobState::Failed, [&](std::string_view line) { return tools.read_notice(line); });
+  if (contains(error.text + shown_text(text) + views::jobs_table(overview, 60), '\x1b')) {
+    std::abort();
   }
   slurm.anonymise(capture, *snapshot);
   return 0;

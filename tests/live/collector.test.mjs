@@ -152,6 +152,7 @@ withLab('the collector on a stock Slurm', {}, (lab) => {
 case "$*" in
   *" a1 "*) echo '0, NVIDIA A100, [N/A], 81920, [N/A]'; echo 'GPU is lost' ;;
   *" a2 "*) exec sleep 77 ;;
+  *" v1 "*) for command; do :; done; SLURMD_NODENAME=v1 exec tcsh -fc "$command" ;;
   *) exit 255 ;;
 esac`,
     );
@@ -164,6 +165,10 @@ esac`,
         [{ index: 0, name: 'NVIDIA A100', mem_used: null, mem_total: 81920, util: null, node: 'a1', tone: 'faint' }],
         [],
       ],
+    );
+    assert.deepEqual(
+      named(document.partitions, 'v100').node_list[0].gpus.map((card) => card.util),
+      [77, 77],
     );
     assert.deepEqual([document.error, gpu.model, gpu.gpu_used], ['', 'NVIDIA A100', 7]);
     assert.deepEqual(

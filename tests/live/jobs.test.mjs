@@ -1,30 +1,15 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { lines, pick, read, sleep, until, write } from '../support/cli.mjs';
+import { pick, read, sleep, until, write } from '../support/cli.mjs';
 import { withLab } from '../support/lab.mjs';
 
 withLab(
   'my jobs',
   { accounting: true, extra: 'JobAcctGatherType=jobacct_gather/linux\nJobAcctGatherFrequency=1' },
   (lab) => {
-    function listener(config = '') {
-      const log = `${lab.home('laptop')}/notices${lab.clients}`;
-      const client = lab.client(`NOTIFY=1\nNOTIFY_COMMAND='cat >>${log}'\nREFRESH_INTERVAL=1\n${config}`);
-      const notices = () => lines(read(log)).map((line) => JSON.parse(line));
-      return {
-        ...client,
-        notices,
-        events: () =>
-          notices()
-            .map((notice) => `${notice.event} ${notice.job_id}`)
-            .sort(),
-      };
-    }
-    const gate = (name) => `until [ -e ${lab.dir}/${name} ]; do sleep 0.2; done`;
-
     it('tells each start and ending once, with three pollers', async () => {
       await lab.running('alice', '-p cpu -J before');
-      const client = listener();
+      const client = lab.listener();
       await client.json();
       let polling = true;
       const pollers = [[], ['--swiftbar'], ['--swiftbar-stream']].map(async (args) => {
@@ -34,14 +19,14 @@ withLab(
         const good = await lab.running(
           'alice',
           '--gres=gpu:2 --mem=500 -J good',
-          `echo first; echo last; ${gate('go')}`,
+          `echo first; echo last; ${lab.gate('go')}`,
         );
-        const bad = await lab.running('alice', '-J bad', `${gate('go')}; exit 3`);
+        const bad = await lab.running('alice', '-J bad', `${lab.gate('go')}; exit 3`);
         const [slow, cancelled] = [await lab.running('alice', '-t 60'), await lab.running('alice', '')];
-        const array = await lab.submit('alice', '--array=0-3%2', `${gate('go')}; [ $SLURM_ARRAY_TASK_ID != 2 ]`);
+        const array = await lab.submit('alice', '--array=0-3%2', `${lab.gate('go')}; [ $SLURM_ARRAY_TASK_ID != 2 ]`);
         const started = [good, bad, slow, cancelled].map((id) => `started ${id}`);
         await until('the starts', () => client.events().length === 4);
-        write(`${lab.dir}/go`, '');
+        lab.open('go');
         await lab.admin(`scancel ${cancelled}; scontrol update job=${slow} EndTime=now+2`);
         await until('the timeout', () => client.events().includes(`timed_out ${slow}`), 150);
         await until('the array', () => client.events().includes(`failed ${array}`));
@@ -102,7 +87,7 @@ withLab(
 
     it('tells once when the watched shape fits, and no hung notifier holds it up', async () => {
       const blocker = await lab.running('bob', '-p l40 --gres=gpu:1');
-      const client = listener(
+      const client = lab.listener(
         `NOTIFY_FIT=l40:2\nNOTIFY_COMMAND='cat >>${lab.home('laptop')}/notices${lab.clients}; sleep 8'`,
       );
       await client.fresh();
@@ -147,13 +132,13 @@ withLab(
 
     it('learns from the accounting what ended in a gap, and tells it as one summary after a night', async () => {
       await lab.reconfigure((text) => `${text}MinJobAge=2\n`);
-      const [nap, night] = [listener(), listener()];
+      const [nap, night] = [lab.listener(), lab.listener()];
       const ids = [
-        await lab.running('alice', '', gate('later')),
-        await lab.running('alice', '', `${gate('later')}; exit 1`),
+        await lab.running('alice', '', lab.gate('later')),
+        await lab.running('alice', '', `${lab.gate('later')}; exit 1`),
       ];
       await Promise.all([nap.json(), night.json()]);
-      write(`${lab.dir}/later`, '');
+      lab.open('later');
       await until(
         'the controller to forget them',
         async () => (await lab.admin(`squeue -h -t all -o %i`)).split('\n').every((id) => !ids.includes(id)),

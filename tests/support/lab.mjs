@@ -72,6 +72,10 @@ export class Lab {
   submit = (name, flags, work = 'sleep 900') => this.sh(name, `sbatch --parsable ${flags} --wrap '${work}'`);
   state = (id) => this.admin(`squeue -a -h -t all -j ${id} -o %T | sort -u`);
   reach = (id, state) => until(`job ${id} to be ${state}`, async () => (await this.state(id)) === state, 150);
+  /** Shell code for a job, which waits until the gate is opened. */
+  gate = (name) => `until [ -e ${this.dir}/${name} ]; do sleep 0.2; done`;
+  open = (name) => write(`${this.dir}/${name}`, '');
+
   async running(name, flags, work) {
     const id = await this.submit(name, flags, work);
     await this.reach(id, 'RUNNING');
@@ -115,6 +119,18 @@ export class Lab {
     });
   }
 
+  /** A client that keeps its notifications. */
+  listener(config = '') {
+    const log = `${this.home('laptop')}/notices${this.clients}`;
+    const client = this.client(`NOTIFY=1\nNOTIFY_COMMAND='cat >>${log}'\nREFRESH_INTERVAL=1\n${config}`);
+    const notices = () => lines(read(log)).map((line) => JSON.parse(line));
+    const events = () =>
+      notices()
+        .map((notice) => `${notice.event} ${notice.job_id}`)
+        .sort();
+    return { ...client, notices, events };
+  }
+
   /** Front ends with a config and a cache of their own, on the laptop unless `as` says otherwise. */
   client(config = '', as = 'laptop') {
     const dir = `${this.home(as)}/c${++this.clients}`;
@@ -130,6 +146,9 @@ export class Lab {
       run,
       cache,
       configure,
+      /** For a shell outside the lab. */
+      commandLine: (args) =>
+        this.argv(as, [this.binary, ...args], { CLUSTER_WIDGET_CONF: `${dir}/config`, TERM: 'screen' }).join(' '),
       text: (args, env) => succeed(run(args, env)),
       json: async (args, env) => JSON.parse(await quietly(run(args, env))),
       fresh: async (env) => JSON.parse(await quietly(run(['--refresh'], env))),

@@ -11,6 +11,7 @@
 #   LAB_DBD=1         MariaDB + slurmdbd, and gres/gpu in AccountingStorageTRES
 #   LAB_TRES=...      with LAB_DBD: another AccountingStorageTRES
 #   LAB_CGROUP=1      proctrack/cgroup + task/cgroup with ConstrainDevices (cgroup v1; one such lab at a time)
+#   LAB_MEMORY=1      with LAB_CGROUP: a job that passes its memory is killed
 #   LAB_BIG=2000      that many nodes with no slurmd behind them, instead of the small cluster
 #   LAB_EXTRA='...'   more slurm.conf lines; one that sets a key the lab also sets takes its place
 #   LAB_NODES='...'   other nodes, one a line: NAME GRES|- [slurm.conf's node settings]
@@ -132,13 +133,19 @@ AllowUsers alice bob carol tina finn zoe $LAB_USERS
 SetEnv SLURM_CONF=$D/etc/slurm.conf PATH=$LABPATH
 E
   # Prints the cards this process may open: all of the node's without ConstrainDevices, else the step's.
+  # Each is idle at this instant, and was 77% busy over the last 14 s.
   cat >"$D/bin/nvidia-smi" <<E
 #!/bin/sh
 seen=0
 for dev in $D/dev/\${SLURMD_NODENAME:-none}/nvidia*; do
   ( : <"\$dev" ) 2>&1 | grep -q 'not permitted' && continue
   [ -e "\$dev" ] || continue
-  echo "\$seen, Fake GPU \$SLURMD_NODENAME/\${dev##*nvidia}, 20480, 81920, 77"; seen=\$((seen + 1))
+  if [ "\$1" = -q ]; then
+    printf 'GPU 00000000:0%s:00.0\n    GPU Utilization Samples\n        Avg : 77 %%\n' "\$seen"
+  else
+    echo "\$seen, Fake GPU \$SLURMD_NODENAME/\${dev##*nvidia}, 20480, 81920, 0"
+  fi
+  seen=\$((seen + 1))
 done
 [ \$seen -gt 0 ] || { echo "No devices were found"; exit 6; }
 E
@@ -183,6 +190,7 @@ E
   if [ "$LAB_CGROUP" = 1 ]; then
     printf 'ProctrackType=proctrack/cgroup\nTaskPlugin=task/cgroup\n' >>"$conf"
     printf 'CgroupPlugin=cgroup/v1\nConstrainDevices=yes\n' >"$D/etc/cgroup.conf"
+    [ "${LAB_MEMORY:-0}" = 0 ] || printf 'ConstrainRAMSpace=yes\nConstrainSwapSpace=yes\n' >>"$D/etc/cgroup.conf"
   else
     printf 'ProctrackType=proctrack/linuxproc\n' >>"$conf"
     printf 'CgroupPlugin=cgroup/v1\n' >"$D/etc/cgroup.conf"

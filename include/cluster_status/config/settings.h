@@ -50,6 +50,7 @@ struct Settings {
   bool gpu_only = false;
   bool show_nodes = false;
   bool show_my_jobs = false;
+  bool error_lines = false;
   bool menu_seconds = false;
   std::string gpu_models;
   std::string gpu_vram;
@@ -68,6 +69,7 @@ struct Settings {
   // Notifications.
   bool notify = false;
   std::string notify_command;
+  bool notify_error_lines = false;
   std::string notify_fit;
 
   // The history.
@@ -105,6 +107,10 @@ struct Settings {
   std::string id() const;
   bool is_simulated() const { return demo || !mock_dir.empty(); }
   bool has_source() const { return is_simulated() || local || !ssh_host.empty(); }
+  /// The desktop's notifier gets them, and a command of the user's only if they ask.
+  bool notifies_error_lines() const {
+    return notify && error_lines && (notify_command.empty() || notify_error_lines);
+  }
   bool uses_ssh() const { return !local && !is_simulated(); }
 };
 

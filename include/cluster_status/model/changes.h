@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,8 @@ struct TrackedJob {
   bool end_told = false;
   bool limit_told = false;
   bool idle_told = false;
+  /// Since when the news of its failure has waited for its error line.
+  std::optional<sys_seconds> held_since;
   /// When it was first missed from the queue with no known ending.
   std::optional<sys_seconds> missing_since;
   /// By "NODE/INDEX".
@@ -48,6 +51,8 @@ struct JobMemory {
   sys_seconds updated;
   /// By id.
   std::map<std::string, TrackedJob> jobs;
+  /// The waiting jobs and arrays of which we have said that they will never start.
+  std::set<std::string> stuck_told;
   /// A job ended or vanished after the accounting was last read.
   bool wants_accounting = false;
   WatchedFit fit;
@@ -62,6 +67,8 @@ struct TrackingRules {
   /// This refresh asked the accounting, or the site has none. So a job that has vanished will not
   /// be explained later.
   bool accounting_asked = false;
+  /// The news of a failure is to have its error line, which is read just after the refresh.
+  bool awaits_error_lines = false;
 };
 
 struct Event {
@@ -75,6 +82,7 @@ struct Event {
     Requeued,
     /// How is not known.
     Ended,
+    NeverStarts,
     NearLimit,
     IdleGpus,
     /// The job has only the request as its name, and the partition.
@@ -98,12 +106,16 @@ std::string_view event_name(Event::Kind kind);
 std::vector<Event> track_jobs(JobMemory& memory, const Snapshot& snapshot,
                               const TrackingRules& rules);
 
+/// Keeps the jobs' error lines, and gives the events that have waited for them.
+std::vector<Event> remember_error_lines(JobMemory& memory, const std::vector<Job>& explained);
+
 /// Whether this fit is news. It is so once each time that it comes back, after staying away for
 /// four refreshes.
 bool track_fit(WatchedFit& watched, std::string_view request, bool fits, sys_seconds now,
                seconds interval);
 
-/// Adds the ended jobs that the scheduler has forgotten, and marks idle cards.
+/// Adds the ended jobs that the scheduler has forgotten, and what we know of the others: their
+/// files, error lines and idle cards.
 void add_remembered_jobs(const JobMemory& memory, Snapshot& snapshot);
 
 }  // namespace cs

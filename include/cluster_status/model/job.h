@@ -77,6 +77,12 @@ std::optional<JobState> state_named(std::string_view name);
 constexpr bool is_over(JobState state) { return state >= JobState::Completed; }
 /// It is over, or only cleaning up.
 constexpr bool has_stopped(JobState state) { return state >= JobState::Completing; }
+/// It ended, and not by its own success or its owner's wish.
+constexpr bool went_wrong(JobState state) {
+  return state == JobState::Failed ||
+         (state >= JobState::TimedOut && state <= JobState::NodeFailed);
+}
+
 constexpr bool holds_resources(JobState state) {
   return state != JobState::Pending && !has_stopped(state);
 }
@@ -90,11 +96,15 @@ enum class WaitCause {
   Priority,
   Dependency,
   DeadDependency,
+  /// It depends on a job that will itself never start.
+  StuckDependency,
   HeldByUser,
   HeldByAdmin,
   LaunchFailed,
   BeginTime,
   ArrayThrottle,
+  /// The array has room again, and the scheduler has yet to try its next task.
+  NextTask,
   NodesUnavailable,
   Maintenance,
   Reservation,
@@ -112,6 +122,8 @@ enum class WaitCause {
 
 /// Whether the job goes on waiting until someone changes it.
 bool never_starts(WaitCause cause);
+/// Whether nothing holds the job back but other jobs, as is usual for the rest of a sweep.
+bool waits_its_turn(WaitCause cause);
 
 /// In place of a time limit.
 inline constexpr seconds kUnlimited = -1s;
@@ -119,6 +131,27 @@ inline constexpr seconds kUnlimited = -1s;
 inline constexpr seconds kEndlessJob = days(365);
 /// A card that is free for less than this is of no use.
 inline constexpr seconds kShortJob = 10min;
+
+/// Which of the jobs that it depends on a job has to wait for.
+enum class DependencyRule {
+  All,
+  Any,
+  /// Each task waits for the one with its index.
+  SameTask
+};
+
+/// Where a job writes. The names are as they were given, so the scheduler may still have to fill
+/// them in.
+struct JobOutput {
+  /// Empty for the scheduler's default.
+  std::string out;
+  /// Empty where errors go into `out`.
+  std::string errors;
+  /// The scheduler has told it. Otherwise the job's script may say more.
+  bool is_certain = false;
+  /// It went to the user's terminal, and into no file.
+  bool is_terminal = false;
+};
 
 struct Job {
   /// As people write it: "7", "7_3", "7_[4-9%2]" or "7+1".
@@ -148,19 +181,27 @@ struct Job {
   std::optional<sys_seconds> end;
 
   Resources resources;
+  /// The type that it asked for, in the site's words. Empty where any will do.
+  std::string gpu_type;
   /// A host list.
   std::string nodes;
   std::vector<CardId> held_cards;
   /// The ids of the jobs that it depends on.
   std::vector<std::string> depends_on;
 
+  DependencyRule dependency_rule = DependencyRule::All;
+  /// How often it was requeued.
+  int64_t restarts = 0;
   std::string command;
   std::string work_dir;
-  /// The output file's name as it was given, which the scheduler may still have to fill in.
-  std::string output_pattern;
+  JobOutput output;
+  /// As the accounting has it. It is kept only for a job that went wrong.
+  std::string submit_line;
   std::optional<int64_t> exit_code;
   std::optional<int64_t> signal;
   std::optional<int64_t> peak_memory;
+  /// The line of its output that tells why it failed. It is unset until that was looked for.
+  std::optional<std::string> error_line;
 
   // The scheduler's own words, for display only.
   std::string state_text;
@@ -177,6 +218,8 @@ struct Job {
   std::optional<int64_t> amount(std::string_view name) const { return amount_of(resources, name); }
   /// Empty unless it belongs to an array.
   std::string_view array_id() const;
+  /// The id of its array, or else its own.
+  std::string_view whole_id() const { return before(id, '_'); }
   bool is_array_task() const { return contains(id, '_'); }
   /// Whether the id names a range of array tasks.
   bool is_task_range() const { return contains(id, '['); }
@@ -193,5 +236,11 @@ bool is_near_limit(const Job& job);
 std::optional<sys_seconds> start_estimate(const Job& job);
 /// A range of array tasks as one id a task. Any other job gives its own id.
 std::vector<std::string> task_ids(const Job& job);
+/// Empty unless it belongs to an array.
+std::vector<int64_t> task_indices(const Job& job);
+/// Makes an array's row stand for just these tasks.
+void set_task_indices(Job& job, const std::vector<int64_t>& tasks);
+/// How many tasks may run at once, where the id of a range says so.
+std::optional<int64_t> array_throttle(const Job& job);
 
 }  // namespace cs

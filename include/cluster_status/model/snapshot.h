@@ -40,6 +40,8 @@ struct Snapshot {
   Queue queue;
   /// The user's: waiting, running and lately ended.
   std::vector<Job> jobs;
+  /// Of those that were requeued, by id and in order, as far as the accounting tells.
+  std::map<std::string, std::vector<Job>> earlier_runs;
   /// Everyone's. They are read only for the commands that need them.
   std::vector<Job> all_jobs;
   /// The plain number of the job that a node agent found on each card.

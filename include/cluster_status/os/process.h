@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cluster_status/os/files.h"
@@ -25,6 +26,8 @@ struct Command {
   std::string input;
   size_t output_limit = kLargestFile;
   Heartbeat heartbeat;
+  /// Called with all of the output so far, whenever more has come.
+  std::function<void(std::string_view)> on_output;
 };
 
 /// How much of its output a child had given after some time.

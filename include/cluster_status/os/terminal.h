@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -10,6 +11,7 @@
 
 namespace cs::os {
 
+bool input_is_terminal();
 bool output_is_terminal();
 bool errors_go_to_terminal();
 /// False under NO_COLOR, and on a dumb terminal.
@@ -28,6 +30,10 @@ bool print(std::string_view text);
 void print_error(std::string_view text);
 /// Whether the reader of standard output has closed its end.
 bool output_is_closed();
+
+/// A line that the user types, without its end. Nothing at the end of input, or once a stop is
+/// requested.
+std::optional<std::string> read_typed_line();
 
 /// While it lives, the alternate screen is in use and keys arrive unbuffered.
 class FullScreen {

@@ -41,6 +41,11 @@ struct ReadOptions {
   bool cached_only = false;
   /// The caller comes back at `Reading::next_at`, so it needs no slack.
   bool looping = false;
+  /// The user's jobs are read anew, unless they were asked for since then.
+  std::optional<sys_milliseconds> jobs_not_before;
+  /// Failed jobs get the line of their output that tells why. That is for the user's eyes only.
+  /// With `wait`, the run waits for those that are yet to be read.
+  bool with_error_lines = false;
   // The front ends never need these.
   bool with_all_jobs = false;
   bool with_job_log = false;
@@ -82,7 +87,8 @@ bool is_due(const Cluster& cluster, const ReadOptions& options);
 std::string cache_stamp(const Cluster& cluster);
 
 /// One more query, outside the cache and its pacing.
-ssh::Exchange query_cluster(const Cluster& cluster, scheduler::Query query);
+ssh::Exchange query_cluster(const Cluster& cluster, scheduler::Query query,
+                            const scheduler::AnswerStream::Receiver& on_answer = {});
 
 /// Opens the shared connection on our terminal, and forgets earlier refusals. False if ssh fails.
 bool sign_in(const Cluster& cluster);

@@ -8,10 +8,12 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "cluster_status/os/files.h"
 #include "cluster_status/os/process.h"
+#include "cluster_status/scheduler/files.h"
 #include "cluster_status/scheduler/section.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/time.h"
@@ -39,6 +41,12 @@ struct ExtraCommand {
 struct Query {
   std::vector<Section> sections;
   std::vector<ExtraCommand> extras;
+  /// These are read last, each within `file_timeout`.
+  std::vector<FilePart> files;
+  seconds file_timeout = 3s;
+  FileWatch watch;
+  /// It changes something, so it must not be sent again where it may have arrived.
+  bool changes_cluster = false;
   /// For all the commands together.
   seconds budget = 15s;
   /// Time on top of that, which only the nodes may use.
@@ -53,6 +61,9 @@ struct Query {
   /// For each of those nodes.
   seconds probe_timeout = 6s;
   LogSpan log;
+  /// Where it is set, `Topic::EndedJobs` is about this job or array alone, however long ago it
+  /// ended.
+  std::string only_job;
 
   bool asks_for(Topic topic) const;
 };
@@ -93,5 +104,23 @@ struct Reply {
 /// `marker` is the one that the script was made with.
 Reply read_reply(const os::SharedText& out, std::string_view err, std::string_view marker,
                  std::span<const os::Arrival> arrivals = {});
+
+/// Hands over each answer of a reply as soon as it has arrived whole.
+class AnswerStream {
+ public:
+  using Receiver = std::function<void(std::string_view name, const Answer& answer)>;
+
+  AnswerStream(std::string marker, Receiver receiver)
+      : marker_(std::move(marker)), receiver_(std::move(receiver)) {}
+
+  /// `out` is all of the reply so far.
+  void read(std::string_view out);
+
+ private:
+  std::string marker_;
+  Receiver receiver_;
+  /// How much of the reply has been handed over.
+  size_t done_ = 0;
+};
 
 }  // namespace cs::scheduler

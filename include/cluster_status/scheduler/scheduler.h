@@ -13,6 +13,7 @@
 #include "cluster_status/os/system.h"
 #include "cluster_status/scheduler/capture.h"
 #include "cluster_status/scheduler/compute_node.h"
+#include "cluster_status/scheduler/job_tools.h"
 #include "cluster_status/scheduler/query.h"
 #include "cluster_status/scheduler/script.h"
 #include "cluster_status/scheduler/section.h"
@@ -62,8 +63,6 @@ class Scheduler {
   /// A capture that gives the same counts, with each user, account, group, job, reservation and
   /// host name replaced, and without free text and paths. `snapshot` is the capture's own.
   virtual Capture anonymise(const Capture& capture, const Snapshot& snapshot) const = 0;
-  /// Where the job writes its output. Empty when that is not known.
-  virtual std::string output_path(const Job& job) const = 0;
 
   // Submissions, in the flags of its submit command. The first four may throw `UsageError`.
 
@@ -89,6 +88,7 @@ class Scheduler {
                                                  const Submission& submission) const = 0;
   virtual Trial read_trial(const Answer& answer) const = 0;
 
+  virtual const JobTools& job_tools() const = 0;
   virtual const ComputeNode& compute_node() const = 0;
 };
 

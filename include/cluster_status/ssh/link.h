@@ -36,6 +36,8 @@ struct ExchangeOptions {
   /// `LoginRequired`.
   bool may_dial = true;
   os::Heartbeat heartbeat;
+  /// If it is set, it gets each answer as that arrives.
+  scheduler::AnswerStream::Receiver on_answer;
 };
 
 struct Exchange {

@@ -23,6 +23,9 @@ int64_t count_range(std::string_view ranges);
 /// The numbers themselves. Stops at `limit`.
 std::vector<int64_t> expand_range(std::string_view ranges, size_t limit = 4096);
 
+/// The other way round: 1, 4 and 5 give "1,4-5". They may come in any order.
+std::string format_range(std::vector<int64_t> numbers);
+
 /// Takes "host" or "[::1]" off the front of an address, and leaves its port.
 std::string_view take_host(std::string_view& address);
 

@@ -39,6 +39,13 @@ std::string ellipsize(std::string_view text, int64_t width);
 /// The same for a name, whose end often tells it from its like: the ellipsis is in the middle.
 std::string cut_in_middle(std::string_view text, int64_t width);
 
+/// As a backspace does, with all its bytes.
+void remove_last_character(std::string& text);
+
+/// It breaks between words, and inside one that is too long for a line. It stops after one line
+/// more than `most_lines`.
+std::vector<std::string> wrap_words(const std::string& text, int64_t width, size_t most_lines);
+
 std::string pad_right(std::string_view text, int64_t width);
 std::string pad_left(std::string_view text, int64_t width);
 

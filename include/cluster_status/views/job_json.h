@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -18,6 +20,8 @@ namespace cs::views {
 /// A moment of the cluster's, on this machine's clock.
 ordered_json local_moment_json(std::optional<sys_seconds> time, const Snapshot& snapshot);
 
+/// Null for a job that is no array.
+ordered_json counts_json(const std::map<JobState, int64_t>& counts);
 ordered_json cards_json(const std::vector<Card>& cards);
 /// Null when nothing was measured.
 ordered_json usage_json(const Translator& tr, const std::optional<Usage>& usage);
@@ -25,7 +29,7 @@ ordered_json usage_json(const Translator& tr, const std::optional<Usage>& usage)
 /// In the form for its state: running, waiting or ended.
 ordered_json job_row_json(const Translator& tr, const JobRow& row, const Report& report);
 
-/// Sets `my_jobs`, `my_waiting_jobs` and `my_ended_jobs`.
+/// Sets `my_jobs`, `my_running_arrays`, `my_waiting_jobs` and `my_ended_jobs`.
 void add_job_lists(ordered_json& json, const Translator& tr, const Report& report);
 
 }  // namespace cs::views

@@ -32,6 +32,14 @@ std::string advice_text(const Translator& tr, const Job& job, const SchedulerTer
 /// "starts about 14:05".
 std::string start_text(const Translator& tr, const Job& job, const Snapshot& snapshot);
 
+/// "exit 1", or "out of memory".
+std::string failure_text(const Translator& tr, const Job& job);
+/// "failed: exit 1", or "completed".
+std::string ending_text(const Translator& tr, const Job& job);
+/// Its error line. The id is for a task that speaks for its array.
+std::string error_text(const Job& job, bool with_id);
+std::string restarts_text(const Translator& tr, const Job& job);
+
 /// "exit 1, ran 2h 5m, 4.2 GPU-hours, peak 12G of 64G", or as much of that as is known.
 std::string outcome_text(const Translator& tr, const JobRow& row);
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -37,6 +38,19 @@ struct MenuCell {
 /// The cells of the lines of one table under one parent are aligned.
 enum class MenuTable { None, Jobs, Cards, Kinds, Partitions, Bars, Nodes };
 
+/// What `logs` and `cancel` need to know of a row.
+struct JobTarget {
+  /// Of a job, a task or a whole array.
+  std::string id;
+  std::string name;
+  /// Its cluster's, in the config.
+  int64_t place = 0;
+  bool is_array = false;
+  bool is_unfinished = false;
+
+  bool operator==(const JobTarget&) const = default;
+};
+
 /// The deeper lines that follow a line are its submenu.
 struct MenuLine {
   std::vector<MenuCell> cells;
@@ -53,8 +67,12 @@ struct MenuLine {
   /// Our own arguments to run on a click.
   std::vector<std::string> action;
   bool action_needs_terminal = false;
+  /// The menu is to be read again after it.
+  bool action_changes_menu = true;
   /// An address to open on a click.
   std::string link;
+  /// For a row of the user's jobs that one id stands for.
+  std::optional<JobTarget> job;
 
   bool is_rule() const { return cells.empty(); }
 };

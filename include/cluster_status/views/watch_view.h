@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -10,6 +11,7 @@
 #include "cluster_status/model/request.h"
 #include "cluster_status/text/time.h"
 #include "cluster_status/views/keys.h"
+#include "cluster_status/views/log_pane.h"
 #include "cluster_status/views/menu.h"
 #include "cluster_status/views/tone.h"
 
@@ -19,7 +21,7 @@ namespace cs::views {
 class WatchView {
  public:
   /// What a key asks of the program.
-  enum class Request { None, Refresh, Quit };
+  enum class Request { None, Refresh, Quit, ReadLog, Cancel };
 
   struct Screen {
     int64_t columns = 0;
@@ -36,6 +38,13 @@ class WatchView {
   /// What redraws the whole screen.
   std::string frame();
 
+  /// The job that `ReadLog` or `Cancel` is about.
+  const JobTarget& target() const { return target_; }
+  /// The answer to `ReadLog`. It is dropped if the user has moved on.
+  void show_log(const JobTarget& job, std::string text);
+  /// It stands in the last line until the next key.
+  void show_message(std::string text);
+
  private:
   /// A line of the menu as it is drawn.
   struct Row {
@@ -45,6 +54,7 @@ class WatchView {
     bool has_key = false;
     bool has_submenu = false;
     bool is_open = false;
+    std::optional<JobTarget> job;
     /// More than one where it wraps, and an empty one for a rule.
     std::vector<std::string> lines;
 
@@ -55,6 +65,15 @@ class WatchView {
   void build();
   void lay_out();
 
+  // In watch_jobs.cpp.
+  const JobTarget* job_at_cursor() const;
+  Request open_log();
+  Request press_on_log(LogPane& log, const Key& key);
+  void ask_before_cancelling();
+  Request answer_question(const Key& key);
+
+  /// 0 for a key that moves nothing.
+  int64_t lines_moved_by(const Key& key) const;
   Request press_on_rows(const Key& key);
   Request press_letter(char letter);
   void type_filter(const Key& key);
@@ -88,6 +107,12 @@ class WatchView {
   std::string filter_;
   bool is_typing_ = false;
   bool shows_help_ = false;
+
+  JobTarget target_;
+  std::optional<LogPane> log_;
+  std::string message_;
+  /// The message is the question whether to cancel the target.
+  bool is_asking_ = false;
 };
 
 }  // namespace cs::views

@@ -1,7 +1,8 @@
 # shellcheck shell=sh
 # Jobs from the accounting database.
 #
-# It is given FIELD_SEPARATOR and ACCOUNTING_FORMAT. The log runs from LOG_FROM, or else from
+# It is given FIELD_SEPARATOR and ACCOUNTING_FORMAT. The ended jobs are those of the last day, or
+# ONLY_JOB however old it is. The log runs from LOG_FROM, or else from
 # LOG_REACH seconds ago, to LOG_TO, or else to now.
 
 # sacct wants dates in the cluster's zone.
@@ -20,7 +21,12 @@ has_submit_line() {
   ! is_before_20_11
 }
 
-# ask_sacct NAME SECONDS FLAG...
+# From 24.05 on. The list of columns costs the database nothing.
+has_output_files() {
+  within 3 sacct --helpformat 2>/dev/null | grep -q StdErr
+}
+
+# ask_sacct NAME SECONDS FLAG...: every run of a job that was requeued gets a row.
 ask_sacct() {
   section=$1
   seconds=$2
@@ -29,11 +35,18 @@ ask_sacct() {
   if has_submit_line; then
     columns=$columns,SubmitLine
   fi
-  ask "$section" "$seconds" sacct -n -P --delimiter="$FIELD_SEPARATOR" --format="$columns" "$@"
+  if [ "$section" = sacct ] && has_output_files; then
+    columns=$columns,StdOut,StdErr
+  fi
+  ask "$section" "$seconds" sacct -n -P -D --delimiter="$FIELD_SEPARATOR" --format="$columns" "$@"
 }
 
 ask_ended_jobs() {
-  ask_sacct sacct "$SHORT_BUDGET" -u "$ME" -S "$(date_ago 86400)"
+  if [ -n "$ONLY_JOB" ]; then
+    ask_sacct sacct "$BUDGET" -u "$ME" -j "$ONLY_JOB"
+  else
+    ask_sacct sacct "$SHORT_BUDGET" -u "$ME" -S "$(date_ago 86400)"
+  fi
 }
 
 ask_job_log() {
@@ -45,5 +58,5 @@ ask_job_log() {
   if [ -n "$LOG_TO" ]; then
     set -- "$@" -E "$(date_at "$LOG_TO")"
   fi
-  ask_sacct joblog "$BUDGET" -a -X -D "$@"
+  ask_sacct joblog "$BUDGET" -a -X "$@"
 }

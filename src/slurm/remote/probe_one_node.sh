@@ -14,4 +14,9 @@ set -- "$@" -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null
 if command -v timeout >/dev/null; then
   set -- timeout -k 1 "$left" "$@"
 fi
-"$@" "$node" "timeout $left $GPU_QUERY" 2>/dev/null | sed "s/^/$node, /"
+# Other probes write to the same pipe, so each line is one write.
+"$@" "$node" "timeout $left sh -c '$GPU_QUERY; $MEAN_QUERY'" 2>/dev/null |
+  grep -E "$WANTED_LINES" |
+  while read -r row; do
+    printf '%s, %s\n' "$node" "$row"
+  done

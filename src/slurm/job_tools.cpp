@@ -1,0 +1,134 @@
+#include "job_tools.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "cluster_status/model/error_line.h"
+#include "cluster_status/model/failed_tasks.h"
+#include "cluster_status/model/job.h"
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/strings.h"
+#include "output_path.h"
+#include "rerun.h"
+#include "submit_line.h"
+
+namespace cs::slurm {
+namespace {
+
+using scheduler::LogFile;
+
+// slurmstepd's error of input and output, read as a wait status.
+constexpr int64_t kOutputErrorSignal = 53;
+
+struct KillNotice {
+  std::string_view words;
+  JobState ending;
+};
+
+// The first that a notice has decides.
+constexpr auto kKillNotices = std::to_array<KillNotice>({
+    {"oom-kill event", JobState::OutOfMemory},
+    {"oom_kill event", JobState::OutOfMemory},
+    {"xceeded job memory limit", JobState::OutOfMemory},
+    {"xceeded memory limit", JobState::OutOfMemory},
+    {"DUE TO TIME LIMIT", JobState::TimedOut},
+    {"DUE TO PREEMPTION", JobState::Preempted},
+    {"DUE TO NODE FAILURE", JobState::NodeFailed},
+    {"DUE TO JOB REQUEUE", JobState::Requeued},
+});
+
+// "slurmstepd: error: WHAT", "srun: error: WHAT", or from 25.05 on "[TIME] error: WHAT".
+std::optional<SchedulerNotice> read_slurm_notice(std::string_view line) {
+  constexpr std::string_view kLevel = "error: ";
+  const size_t level_at = line.find(kLevel);
+  if (level_at == std::string_view::npos) return std::nullopt;
+  const std::string_view writer = line.substr(0, level_at);
+  std::string_view text = line.substr(level_at + kLevel.size());
+  const auto* kill = std::ranges::find_if(
+      kKillNotices, [&](const KillNotice& one) { return contains(text, one.words); });
+  const bool is_kill = kill != kKillNotices.end();
+  // A notice follows a progress bar on the same line.
+  if (!contains_any(writer, {"slurmstepd", "srun: "}) && !(is_kill && writer.ends_with("] "))) {
+    return std::nullopt;
+  }
+
+  if (is_kill) {
+    consume_prefix(text, "*** ");
+    consume_suffix(text, " ***");
+    // A step may have a shorter limit than its job, and the job goes on without it.
+    const bool is_steps = text.starts_with("STEP ");
+    // The rest only guesses at what the first sentence means.
+    SchedulerNotice notice{.text = std::string(text.substr(0, text.find(". Some of ")))};
+    if (!is_steps) {
+      notice.ending = kill->ending;
+    }
+    return notice;
+  }
+  // Any other is a cause like the job's own, such as a program that is not there.
+  const bool repeats_an_ending = contains_any(text, {": task ", ": tasks ", "CANCELLED AT"});
+  if (!repeats_an_ending) return std::nullopt;
+  return SchedulerNotice{.text = std::string(text)};
+}
+
+class SlurmJobTools final : public scheduler::JobTools {
+ public:
+  std::vector<LogFile> log_files(const Job& job) const override {
+    const JobOutput& output = job.output;
+    if (output.is_terminal || (output.out.empty() && job.work_dir.empty())) return {};
+    const std::string out = output_path(output.out, job);
+    const std::string errors = output.errors.empty() ? out : output_path(output.errors, job);
+    if (errors == out) return {{.path = out}};
+    return {{.path = out, .stream = LogFile::Stream::Output},
+            {.path = errors, .stream = LogFile::Stream::Errors}};
+  }
+
+  std::string script_path(const Job& job) const override { return job_script_path(job); }
+
+  void read_output_from_script(std::string_view script, Job& job) const override {
+    const SubmitLine directives{.flags = directives_of(script)};
+    if (job.output.out.empty()) {
+      job.output.out = directives.value_of("output");
+    }
+    if (job.output.errors.empty()) {
+      job.output.errors = directives.value_of("error");
+    }
+  }
+
+  bool failed_to_open_output(const Job& job) const override {
+    return job.state == JobState::Failed && job.signal == kOutputErrorSignal;
+  }
+
+  std::optional<SchedulerNotice> read_notice(std::string_view line) const override {
+    return read_slurm_notice(line);
+  }
+
+  scheduler::Rerun rerun(const Job& job, const std::vector<int64_t>& tasks,
+                         const LargerRequest& larger, std::string_view script) const override {
+    return sbatch_rerun(job, tasks, larger, script);
+  }
+
+  std::vector<std::string> cancel_command(const std::vector<std::string>& ids) const override {
+    std::vector<std::string> command{"scancel", "--"};
+    for (const std::string& id : ids) {
+      // It takes no throttle.
+      command.push_back(contains(id, '%') ? fmt::format("{}]", before(id, '%')) : id);
+    }
+    return command;
+  }
+};
+
+}  // namespace
+
+const scheduler::JobTools& slurm_job_tools() {
+  static const SlurmJobTools kTools;
+  return kTools;
+}
+
+}  // namespace cs::slurm
