@@ -183,6 +183,7 @@ void merge_accounted_jobs(std::vector<Job> rows, Snapshot& snapshot) {
 void complete_job_from(const Job& sighting, Job& job) {
   if (sighting.output.is_certain && !job.output.is_certain) {
     job.output = sighting.output;
+    job.work_dir = sighting.work_dir;
   }
   if (job.submit_line.empty()) {
     job.submit_line = sighting.submit_line;

@@ -136,6 +136,8 @@ scheduler::Rerun sbatch_rerun(const Job& job, const std::vector<int64_t>& tasks,
     append(words, line.arguments);
     if (path.empty()) {
       doubt = "Put your script in place of job.sh, and add any other flags that you gave sbatch.";
+    } else if (!path.starts_with('/') && doubt.empty()) {
+      doubt = "Run it in the folder in which you ran sbatch, which Slurm does not record.";
     }
   }
   return {.line = shell_line(words), .doubt = doubt};

@@ -114,6 +114,9 @@ std::optional<int64_t> read_peak_memory(std::string_view text) {
   return parse_mebibytes(text);
 }
 
+// The database keeps a double quote as a backquote, which is the rarer of the two.
+std::string with_double_quotes(std::string_view text) { return replace_all(text, "`", "\""); }
+
 void set_submission(Job& job, const SacctRow& row) {
   const SubmitLine line = read_submit_line(row.submit_line, job);
   job.command = line.script;
@@ -132,14 +135,14 @@ std::optional<Job> read_sacct_job(const SacctRow& row, seconds utc_offset) {
   auto job = identify_job(row.id, row.state);
   if (!job) return std::nullopt;
   job->number = row.number;
-  job->name = row.name;
+  job->name = with_double_quotes(row.name);
   job->partition = row.partition;
   job->user = row.user;
   job->group = row.group;
   job->account = row.account;
   job->qos = row.qos;
   job->nodes = unless_null(row.nodes);
-  job->work_dir = row.work_dir;
+  job->work_dir = with_double_quotes(row.work_dir);
   job->submit = read_time(row.submit, utc_offset);
   // A job that was cancelled while it waited has a start too.
   if (!job->nodes.empty()) {

@@ -66,6 +66,13 @@ std::string note_on_row(const Translator& tr, const JobRow& row, const Report& r
 std::string indented_text(std::string_view text, int64_t indent, int64_t width, size_t most_lines) {
   if (text.empty()) return "";
   const int64_t room = std::max<int64_t>(4, width - indent);
+  // The last sentence may have a command to copy, which should stay on one line.
+  const size_t last_at = text.rfind(". ");
+  if (last_at != std::string_view::npos && display_width(text) > room && most_lines > 1 &&
+      display_width(text.substr(last_at + 2)) <= room) {
+    return indented_text(text.substr(0, last_at + 1), indent, width, most_lines - 1) +
+           indented_text(text.substr(last_at + 2), indent, width, 1);
+  }
   std::vector<std::string> lines = wrap_words(printable(text), room, most_lines);
   if (lines.size() > most_lines) {
     lines.resize(most_lines);

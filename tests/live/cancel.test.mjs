@@ -77,7 +77,7 @@ withLab('cancel', { accounting: true }, (lab) => {
     write(`${lab.dir}/bin/open`, `#!/bin/sh\nprintf %s "$3" >${client.dir}/opened`);
     const menu = readMenu(await client.text(['--swiftbar']));
     const click = async (title) => {
-      const { params } = menu.find((line) => line.title === title && line.params.param2 === id);
+      const { params } = menu.find((line) => line.title.trim() === title && line.params.param2 === id);
       await succeed(client.run(Object.keys(params).flatMap((key) => (key.startsWith('param') ? params[key] : []))));
       return inTerminal(t, lab.argv('laptop', [read(`${client.dir}/opened`)]).join(' '));
     };

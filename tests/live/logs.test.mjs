@@ -12,7 +12,7 @@ const shells = {
   fish: ['finn', 'hpc-fish'],
   zsh: ['zoe', 'hpc-zsh'],
 };
-const awkward = `it's "my" $HOME \`x\` !1 *`;
+const awkward = `it's "my" $HOME $(x) !1 *`;
 const traceback = (error) =>
   `printf 'Traceback (most recent call last):\\n  File "t.py", line 1\\n%s\\n' "${error}" >&2`;
 
@@ -132,8 +132,8 @@ withLab('the output of jobs', { accounting: true }, (lab) => {
   });
 
   it('keeps the earlier run of a requeued job, and its log', async () => {
-    const { id, dir } = await submit('alice', 'echo first run; sleep 900', '--requeue', '-w', 'a2', '-o', '%N.log');
-    await until('its output', () => read(`${dir}/a2.log`));
+    const { id, dir } = await submit('alice', 'echo first run; sleep 900', '--requeue', '-w', 'a2', '-o', '%j.log');
+    await until('its output', () => read(`${dir}/${id}.log`));
     await lab.admin(`scontrol requeuehold ${id}`);
     await lab.reach(id, 'PENDING');
     const client = lab.client();

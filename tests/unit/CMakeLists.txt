@@ -5,14 +5,19 @@ add_executable(unit-tests
   captures_test.cpp
   catalogue_test.cpp
   config_test.cpp
+  error_line_test.cpp
+  error_reader_test.cpp
   fit_test.cpp
   glance_test.cpp
   history_test.cpp
+  job_tools_test.cpp
   laptop_life_test.cpp
+  log_text_test.cpp
   menu_stream_test.cpp
   mining_test.cpp
   model_test.cpp
   os_test.cpp
+  own_jobs_test.cpp
   queue_test.cpp
   refresh_test.cpp
   sbatch_test.cpp

@@ -160,4 +160,22 @@ TEST_CASE("nvidia-smi's errors are no cards, and its N/A is unknown") {
          card.mem_total == 81920 && !card.util));
 }
 
+TEST_CASE("A card's utilisation is the driver's mean, where it surely is that card's") {
+  const auto block = [](std::string_view mean) {
+    return fmt::format(
+        "GPU 00000000:00:06.0\n    Utilization\n        GPU : 0 %\n    GPU Utilization Samples\n   "
+        "     Number of Samples : 71\n        Max : 98 %\n        Avg : {}\n    Memory Utilization "
+        "Samples\n        Avg : 5 %\n",
+        mean);
+  };
+  Card first{.util = 0};
+  Card second{.util = 94};
+  gpu::use_mean_utilisation(block("31 %"), {&first, &second});
+  CHECK(first.util == 0);
+  gpu::use_mean_utilisation("Attached GPUs : 2\n" + block("31 %") + block("N/A"),
+                            {&first, &second});
+  CHECK(first.util == 31);
+  CHECK(second.util == 94);
+}
+
 }  // namespace cs

@@ -74,6 +74,15 @@ os::ProcessResult FakeTransport::reply_to(const scheduler::Query& query) const {
     if (output.status != 0) break;
     deadline = std::min<milliseconds>(deadline, time + query.budget);
   }
+  for (size_t i = 0; i < query.files.size(); ++i) {
+    const Output* file = find_value(files, query.files[i].path);
+    Output output = file == nullptr ? Output{.status = 66} : *file;
+    if (output.took > query.file_timeout) {
+      output = {.status = 124, .took = query.file_timeout};
+    }
+    time += output.took;
+    send(fmt::format("\nM begin file.{}\n{}\nM end {} 0\n", i, output.text, output.status));
+  }
   send("\nM done\n");
   return result;
 }
@@ -129,7 +138,7 @@ ssh::Exchange FakeTransport::exchange(const scheduler::Query& query,
   if (dialled && !options.may_dial) {
     return {.fault = {.failure = ssh::no_connection_failure("hpc")}};
   }
-  calls.push_back({.at = clock_.true_time(), .sections = query.sections});
+  calls.push_back({.at = clock_.true_time(), .sections = query.sections, .files = query.files});
 
   os::ProcessResult result = dialled ? dial() : os::ProcessResult();
   if (is_connected) {

@@ -50,6 +50,7 @@ class FakeTransport final : public refresh::Transport {
   struct Call {
     sys_milliseconds at;
     std::vector<scheduler::Section> sections;
+    std::vector<scheduler::FilePart> files;
   };
 
   explicit FakeTransport(FakeClock& clock) : clock_(clock) {}
@@ -71,6 +72,8 @@ class FakeTransport final : public refresh::Transport {
 
   /// A section that is not here succeeds at once, and prints nothing.
   std::map<scheduler::Section, Output> outputs{{slurm::kNodes, {.text = node_line("n1")}}};
+  /// By path. One that is not here does not exist.
+  std::map<std::string, Output> files;
   /// If set, it is called as each script begins, to bring `outputs` up to date.
   std::function<void(const scheduler::Query&)> on_script;
   milliseconds shell_start = 0ms;

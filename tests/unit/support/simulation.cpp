@@ -28,13 +28,15 @@ refresh::Reading Simulation::poll(const refresh::ReadOptions& options) {
                                           .with_job_log = options.with_job_log};
     clock.start_process([this, background] { read_in_background(background); });
   };
-  return refresh::Refresher(cluster, options,
-                            {.clock = clock,
-                             .transport = login,
-                             .cache = cache,
-                             .random = random,
-                             .start_background_reader = start_reader})
-      .run();
+  refresh::Reading reading = refresh::Refresher(cluster, options,
+                                                {.clock = clock,
+                                                 .transport = login,
+                                                 .cache = cache,
+                                                 .random = random,
+                                                 .start_background_reader = start_reader})
+                                 .run();
+  append(events, reading.events);
+  return reading;
 }
 
 void Simulation::read_in_background(refresh::ReadOptions options) {

@@ -37,6 +37,8 @@ class Simulation {
   FakeTransport login{clock};
   Config config;
   refresh::Cluster cluster;
+  /// What all runs so far would have notified, also those in the background.
+  std::vector<Event> events;
   /// How long the slowest poll of `poll_for` has kept its front end waiting.
   milliseconds longest_poll = 0ms;
 
