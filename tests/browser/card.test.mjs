@@ -138,7 +138,7 @@ it('is not stale between two refreshes of a long interval', async (t) => {
 });
 
 it('shows an error with its remedy, and offers to sign in', async (t) => {
-  const files = { 'bin/open': '#!/bin/sh\nsed -n 2p "$3" >"$HOME/opened"' };
+  const files = { 'bin/open': '#!/bin/sh\ncat "$3" >"$HOME/opened"' };
   const { poll, page, home } = await open(t, { SSH_HOST: 'localhost', CLUSTER_STATUS_SSH_ATTACH_ONLY: '1' }, files);
   assert.match(await poll(), /No connection to localhost is open\s+Run: cluster-status login/);
   await page.getByRole('button', { name: 'Sign in' }).click();

@@ -46,7 +46,7 @@ it('lets no name, reason or error add a line, an action or a timer', async () =>
       readMenu(plain)
         .filter((line) => line.params.bash)
         .map((line) => line.params.param1),
-      ['--connect', '--refresh'],
+      ['logs', 'cancel', '--connect', '--refresh'],
     );
     for (const text of hostile) {
       const menu = await menuWith(text, mode);
