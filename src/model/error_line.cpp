@@ -124,6 +124,18 @@ std::string_view without_process_label(std::string_view line) {
   return line;
 }
 
+// A shell names its script by a long path, which for a job is that of a copy on the node.
+std::string_view without_folder_of_script(std::string_view line) {
+  const std::string_view script = line.substr(0, line.find(": "));
+  std::string_view rest = line.substr(script.size());
+  const bool has_line_number = consume_prefix(rest, ": ") && !rest.empty() &&
+                               (rest.starts_with("line ") || is_digit(rest.front()));
+  if (script.starts_with('/') && has_line_number) {
+    line.remove_prefix(script.rfind('/') + 1);
+  }
+  return line;
+}
+
 // The name in "pkg.SomeError: what", or nothing.
 std::string_view exception_name(std::string_view line) {
   const std::string_view name = take_while(line, [](char c) { return is_word(c) || c == '.'; });
@@ -176,7 +188,7 @@ class SuspectFinder {
         !name.empty() && (ends_traceback || (name != "Error" && name.ends_with("Error")) ||
                           name.ends_with("Exception"));
     if (ends_traceback && std::exchange(is_ignored_, false)) return {};
-    return judge_words(trim(line), is_exception);
+    return judge_words(without_folder_of_script(trim(line)), is_exception);
   }
 
   static Suspect judge_words(std::string_view line, bool is_exception) {

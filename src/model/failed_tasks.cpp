@@ -1,6 +1,9 @@
 #include "cluster_status/model/failed_tasks.h"
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
@@ -17,6 +20,31 @@ namespace {
 using WayOfEnding = std::tuple<JobState, std::optional<int64_t>, std::optional<int64_t>>;
 
 WayOfEnding ending_of(const Job& job) { return {job.state, job.exit_code, job.signal}; }
+
+// A sweep is often a grid, in which a fixed step may meet only one kind of task. Multiples of the
+// golden ratio spread as evenly, and fall in with no period.
+std::vector<const Job*> spread_sample(const std::vector<const Job*>& jobs, size_t count) {
+  const auto scattered = [](size_t place) {
+    return std::fmod(static_cast<double>(place) * std::numbers::phi, 1.0);
+  };
+  std::vector<size_t> places(jobs.size());
+  std::iota(places.begin(), places.end(), 0);
+  std::ranges::sort(places, {}, scattered);
+  places.resize(count);
+  std::ranges::sort(places);
+  std::vector<const Job*> sample;
+  sample.reserve(count);
+  for (const size_t place : places) {
+    sample.push_back(jobs[place]);
+  }
+  return sample;
+}
+
+// The scheduler's notices say no more than the state, and many errors name the node.
+std::string pattern_of(const Job& job, const ErrorLine& error) {
+  if (job.state != JobState::Failed) return "";
+  return error_pattern(job.nodes.empty() ? error.text : replace_all(error.text, job.nodes, "0"));
+}
 
 // Nothing where no node of it is known.
 std::optional<int64_t> most_memory_in(const Partition* partition, const Job& job,
@@ -109,9 +137,7 @@ std::vector<const Job*> sample_failed_jobs(const std::vector<Job>& jobs, size_t 
   size_t groups_left = groups.size();
   for (const std::vector<const Job*>& group : groups) {
     const size_t share = std::min(group.size(), (most - sample.size()) / groups_left--);
-    for (size_t i = 0; i < share; ++i) {
-      sample.push_back(group[i * group.size() / share]);
-    }
+    append(sample, spread_sample(group, share));
   }
   return sample;
 }
@@ -125,8 +151,7 @@ std::vector<TaskFailure> group_failures(const std::vector<Job>& jobs,
     const ErrorLine* error = find_value(errors, job.id);
     std::optional<std::string> pattern;
     if (error != nullptr) {
-      // The scheduler's notices differ by the name of the node, and the state says what they say.
-      pattern = job.state == JobState::Failed ? error_pattern(error->text) : "";
+      pattern = pattern_of(job, *error);
     }
 
     const auto [place, is_new] = places.try_emplace({ending_of(job), pattern}, failures.size());

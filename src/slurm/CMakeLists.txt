@@ -46,5 +46,6 @@ embed_files(slurm
     remote/probe_one_node.sh
     remote/rules.sh
     remote/setup.sh
+    remote/short_sacct.sh
     remote/submission.sh
 )

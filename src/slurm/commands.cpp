@@ -100,6 +100,7 @@ void add_nodes_and_jobs(const Query& query, Script& script) {
 void set_accounting_variables(const Query& query, Script& script) {
   script.set_variable("FIELD_SEPARATOR", std::string(1, kFieldSeparator));
   script.set_variable("ACCOUNTING_FORMAT", join(accounting_columns(), ","));
+  script.set_variable("SHORT_SACCT", scheduler::compact_shell(embedded::kShortSacctSh));
   script.set_variable("ONLY_JOB", query.only_job);
   script.set_variable("LOG_REACH", std::to_string(query.log.reach.count()));
   script.set_variable("LOG_FROM", unix_time_or_empty(query.log.from));

@@ -37,6 +37,13 @@ constexpr size_t kMostFailuresListed = 8;
 constexpr size_t kMostRunsListed = 10;
 constexpr size_t kMostTasksListed = 20;
 
+// It is never cut inside a number, which would name another task.
+std::string short_range(const std::vector<int64_t>& tasks) {
+  constexpr size_t kLongest = 40;
+  const std::string range = format_range(tasks);
+  return range.size() <= kLongest ? range : range.substr(0, range.rfind(',', kLongest)) + ",…";
+}
+
 class JobPageWriter {
  public:
   JobPageWriter(const JobPage& page, int64_t width) : page_(page), width_(width) {}
@@ -169,7 +176,7 @@ class JobPageWriter {
     const Job& job = *failure.jobs.front();
     const std::string cause = failure_text(tr_, job);
     add_prose(fmt::format("{} ({}): {}", format_count(failure.count(), "task"),
-                          ellipsize(format_range(failure.tasks()), 40),
+                          short_range(failure.tasks()),
                           cause.empty() ? state_text(tr_, job.state) : cause),
               2);
     if (failure.error) {

@@ -131,6 +131,21 @@ withLab('the output of jobs', { accounting: true }, (lab) => {
     );
   });
 
+  it("does not fetch an array's long list of tasks with each of them", async () => {
+    const tasks = Array.from({ length: 500 }, (_, i) => 3 * i).join(',');
+    const { id, dir } = await submit('alice', 'exit 1', `--array=${tasks}%1`);
+    await until('two tasks', () => fs.existsSync(`${dir}/slurm-${id}_6.out`));
+    await lab.clear();
+    const client = lab.client();
+    const { rerun } = await until('the accounting', async () => {
+      const job = await page(client, id);
+      return job.rerun_notes.length === 0 && job;
+    });
+    assert.match(rerun, /^sbatch '?--array=0,3[\d,]*%1/);
+    const fetched = read(`${client.cache()}/sacct`);
+    assert.ok(fetched.includes(`${id}_3`) && !fetched.includes('--array=0,3,6'));
+  });
+
   it('keeps the earlier run of a requeued job, and its log', async () => {
     const { id, dir } = await submit('alice', 'echo first run; sleep 900', '--requeue', '-w', 'a2', '-o', '%j.log');
     await until('its output', () => read(`${dir}/${id}.log`));

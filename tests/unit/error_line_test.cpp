@@ -90,6 +90,10 @@ TEST_CASE("An earlier run's error does not explain this one") {
 
 TEST_CASE("An error line is short, and only text") {
   CHECK(error_in({"50%\r\x1b[31mValueError: \x1b]0;x\abad\x1b[0m\r\n"}).text == "ValueError: bad");
+  CHECK(error_in({"/spool/job07/slurm_script: line 9: ./a: Permission denied"}).text ==
+        "slurm_script: line 9: ./a: Permission denied");
+  CHECK(error_in({"/env/bin/python: No module named a"}).text ==
+        "/env/bin/python: No module named a");
   CHECK(display_width(error_in({"ValueError: " + repeat("训", 5000)}).text) <= 300);
 }
 

@@ -110,6 +110,21 @@ TEST_CASE("Of a huge sweep a sample is read, which misses no way of ending") {
   CHECK(groups == std::vector<std::pair<int64_t, bool>>{{199, true}, {1, true}, {9'800, false}});
 }
 
+TEST_CASE("A sample meets each column of a grid, and the node in an error splits no group") {
+  for (const int64_t columns : {2, 4, 5, 10, 25}) {
+    std::vector<Job> jobs;
+    for (int task = 0; task < 10'000; ++task) {
+      jobs.push_back(own_job(fmt::format("7_{}", task), JobState::Failed));
+      jobs.back().nodes = task % 3 == 0 ? "gpu-a1" : "fat2";
+    }
+    std::map<std::string, ErrorLine> errors;
+    for (const Job* job : sample_failed_jobs(jobs, 200)) {
+      errors[job->id].text = job->nodes + repeat("!", task_indices(*job).at(0) % columns);
+    }
+    CHECK(count_of(group_failures(jobs, errors)) == columns + 1);
+  }
+}
+
 TEST_CASE("A second try asks for twice as much, but no more than the partition gives") {
   const Snapshot snapshot =
       snapshot_of({{slurm::kNodes, node_line("n1")},

@@ -1,9 +1,9 @@
 # shellcheck shell=sh
 # Jobs from the accounting database.
 #
-# It is given FIELD_SEPARATOR and ACCOUNTING_FORMAT. The ended jobs are those of the last day, or
-# ONLY_JOB however old it is. The log runs from LOG_FROM, or else from
-# LOG_REACH seconds ago, to LOG_TO, or else to now.
+# It is given FIELD_SEPARATOR, ACCOUNTING_FORMAT, and in SHORT_SACCT the text of short_sacct.sh. The
+# ended jobs are those of the last day, or ONLY_JOB however old it is. The log runs from LOG_FROM, or
+# else from LOG_REACH seconds ago, to LOG_TO, or else to now.
 
 # sacct wants dates in the cluster's zone.
 date_at() {
@@ -38,7 +38,8 @@ ask_sacct() {
   if [ "$section" = sacct ] && has_output_files; then
     columns=$columns,StdOut,StdErr
   fi
-  ask "$section" "$seconds" sacct -n -P -D --delimiter="$FIELD_SEPARATOR" --format="$columns" "$@"
+  set -- sacct -n -P -D --delimiter="$FIELD_SEPARATOR" --format="$columns" "$@"
+  ask "$section" "$seconds" sh -c "$SHORT_SACCT" sh "$@"
 }
 
 ask_ended_jobs() {
