@@ -1,7 +1,7 @@
 // What a person sees in a terminal. tmux gives the program a real one.
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { binary, folder, launch, lines, node, quietly, read, succeed, until, user, write } from '../support/cli.mjs';
+import { binary, folder, lines, node, quietly, read, until, user, write } from '../support/cli.mjs';
 import { inTerminal } from '../support/tmux.mjs';
 
 const width = (text) => text.replace(/[\u3000-\u9fff\uff00-\uff60]/g, '..').length;
