@@ -62,9 +62,29 @@ void set_memory(SubmitLine& line, const SubmitLine& directives, const Job& job, 
   }
 }
 
-std::string array_value(const std::vector<int64_t>& tasks, std::string_view first_value) {
+// Slurm refuses a value of over 4,096 characters, so many tasks may need several.
+std::vector<std::string> array_values(const std::vector<int64_t>& tasks,
+                                      std::string_view first_value) {
+  constexpr size_t kLongestList = 4000;
   const size_t throttle_at = std::min(first_value.find('%'), first_value.size());
-  return format_range(tasks).append(first_value.substr(throttle_at));
+  const std::string ranges = format_range(tasks);
+  std::vector<std::string> values;
+  for (std::string_view rest = ranges; !rest.empty(); consume_prefix(rest, ",")) {
+    const size_t length = rest.size() <= kLongestList ? rest.size() : rest.rfind(',', kLongestList);
+    values.push_back(fmt::format("{}{}", rest.substr(0, length), first_value.substr(throttle_at)));
+    rest.remove_prefix(length);
+  }
+  return values;
+}
+
+// `operands` are the script and its arguments.
+std::string sbatch_command(const SubmitLine& line, const std::vector<std::string>& operands) {
+  std::vector<std::string> words{"sbatch"};
+  for (const GivenFlag& flag : line.flags) {
+    words.push_back(flag_as_given(flag));
+  }
+  append(words, operands);
+  return shell_line(words);
 }
 
 }  // namespace
@@ -122,25 +142,26 @@ scheduler::Rerun sbatch_rerun(const Job& job, const std::vector<int64_t>& tasks,
   if (larger.memory) {
     set_memory(line, directives, job, *larger.memory);
   }
-  if (!tasks.empty()) {
-    set_flag(line, "array", array_value(tasks, first_array));
-  }
 
-  std::vector<std::string> words{"sbatch"};
-  for (const GivenFlag& flag : line.flags) {
-    words.push_back(flag_as_given(flag));
-  }
+  std::vector<std::string> operands;
   if (line.value_of("wrap").empty()) {
     const std::string path = knows_folder_of_script ? job_script_path(job) : line.script;
-    words.push_back(path.empty() ? "job.sh" : path);
-    append(words, line.arguments);
+    operands.push_back(path.empty() ? "job.sh" : path);
+    append(operands, line.arguments);
     if (path.empty()) {
       doubt = "Put your script in place of job.sh, and add any other flags that you gave sbatch.";
     } else if (!path.starts_with('/') && doubt.empty()) {
       doubt = "Run it in the folder in which you ran sbatch, which Slurm does not record.";
     }
   }
-  return {.line = shell_line(words), .doubt = doubt};
+  if (tasks.empty()) return {.line = sbatch_command(line, operands), .doubt = doubt};
+
+  std::vector<std::string> commands;
+  for (std::string& value : array_values(tasks, first_array)) {
+    set_flag(line, "array", std::move(value));
+    commands.push_back(sbatch_command(line, operands));
+  }
+  return {.line = join(commands, " && "), .doubt = doubt};
 }
 
 }  // namespace cs::slurm

@@ -1,5 +1,6 @@
 // Where Slurm writes a job's output, and the line that submits it again.
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -8,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "cluster_status/slurm/slurm.h"
+#include "cluster_status/text/lists.h"
 #include "cluster_status/text/strings.h"
 #include "slurm/sacct.h"
 #include "support/catch.h"
@@ -65,6 +67,22 @@ TEST_CASE("A rerun keeps the flags, the arguments and the throttle, and drops th
   const scheduler::Rerun rerun = slurm_tools().rerun(job, {5, 1, 4}, {}, "");
   CHECK(rerun.line == "sbatch --array=1,4-5%2 --chdir=/w --partition=gpu /w/job.sh big");
   CHECK(rerun.doubt.empty());
+}
+
+TEST_CASE("A list of tasks that is too long for sbatch is shared among several") {
+  std::vector<int64_t> tasks;
+  for (int64_t task = 1; task < 10'000; task += 3) {
+    tasks.push_back(task);
+  }
+  std::vector<int64_t> submitted;
+  const std::string line =
+      slurm_tools().rerun(accounted_task("|sbatch job.sh"), tasks, {}, "").line;
+  for (std::string_view word : split(line, ' ')) {
+    if (!consume_prefix(word, "--array=")) continue;
+    CHECK(word.size() <= 4096);
+    append(submitted, expand_range(word));
+  }
+  CHECK(submitted == tasks);
 }
 
 TEST_CASE("A rerun asks for more memory in the way that the job did") {
