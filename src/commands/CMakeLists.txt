@@ -23,7 +23,9 @@ add_layer(commands
     record.cpp
     run.cpp
     serve.cpp
+    waits.cpp
     watch_errands.cpp
+    who.cpp
     window.cpp
 )
 target_link_libraries(commands PRIVATE CLI11::CLI11 scheduler_registry)

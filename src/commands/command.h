@@ -34,6 +34,8 @@ void add_fit(CLI::App& program, Outcome& outcome);
 void add_jobs(CLI::App& program, Outcome& outcome);
 void add_logs(CLI::App& program, Outcome& outcome);
 void add_cancel(CLI::App& program, Outcome& outcome);
+void add_who(CLI::App& program, Outcome& outcome);
+void add_waits(CLI::App& program, Outcome& outcome);
 void add_doctor(CLI::App& program, Outcome& outcome);
 void add_login(CLI::App& program, Outcome& outcome);
 void add_capture(CLI::App& program, Outcome& outcome);

@@ -96,6 +96,7 @@ ExitCode run_fit(const FitFlags& flags, const std::vector<std::string>& words) {
   if (flags.verify) {
     search.verify();
   }
+  search.add_usual_waits();
 
   for (const ClusterFit& answer : answers) {
     tell_troubles(answer.report, clusters.has_several());

@@ -3,6 +3,8 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include <CLI/CLI.hpp>
 
@@ -11,6 +13,7 @@
 #include "cluster_status/os/terminal.h"
 #include "cluster_status/refresh/clusters.h"
 #include "cluster_status/refresh/job_files.h"
+#include "cluster_status/refresh/queue_insight.h"
 #include "cluster_status/text/json.h"
 #include "cluster_status/views/job_files.h"
 #include "cluster_status/views/job_page.h"
@@ -35,11 +38,25 @@ ExitCode show_one_job(const std::string& word, const JobsFlags& flags) {
   if (!match) return ExitCode::ClusterUnreadable;
 
   const Report& report = own.overview().clusters[match->cluster];
-  ChosenJob& chosen = match->jobs.front();
-  const views::JobFiles files = refresh::fetch_job_files(own.clusters().list[match->cluster],
-                                                         *report.snapshot, chosen, flags.lines);
+  const refresh::Cluster& cluster = own.clusters().list[match->cluster];
+  ChosenJob chosen = std::move(match->jobs.front());
+  if (const Job* waiting = first_waiting_member(chosen)) {
+    own.read_queue_for(match->cluster, *waiting);
+    own.add_usual_waits(waiting->whole_id());
+    if (std::vector<ChosenJob> latest = choose_jobs(*report.snapshot, chosen.id); !latest.empty()) {
+      chosen = std::move(latest.front());
+    }
+  }
+
+  const views::JobFiles files =
+      refresh::fetch_job_files(cluster, *report.snapshot, chosen, flags.lines);
+  const Job* waiting = first_waiting_member(chosen);
+  const views::WaitFacts wait =
+      waiting == nullptr ? views::WaitFacts()
+                         : refresh::fetch_wait_facts(cluster, *report.snapshot, *waiting);
   const views::Translator tr(own.overview().language);
-  const views::JobPage page{.tr = tr, .report = report, .chosen = chosen, .files = files};
+  const views::JobPage page{
+      .tr = tr, .report = report, .chosen = chosen, .files = files, .wait = wait};
   os::print(flags.json ? to_json_line(views::job_page_json(page))
                        : views::job_page_text(page, os::terminal_size().columns));
   return ExitCode::Success;
@@ -48,6 +65,7 @@ ExitCode show_one_job(const std::string& word, const JobsFlags& flags) {
 ExitCode list_jobs(const JobsFlags& flags) {
   OwnJobs own(flags.choice, /*with_error_lines=*/true);
   own.read();
+  own.add_usual_waits();
   own.tell_troubles();
 
   const Overview& overview = own.overview();
@@ -69,7 +87,8 @@ void add_jobs(CLI::App& program, Outcome& outcome) {
   command
       ->add_option_function<std::string>(
           "JOB", [flags](const std::string& word) { flags->job = word; },
-          "An id, a task or a name: only that job, with why it failed and the end of its output")
+          "An id, a task or a name: only that job, with why it waits or failed, and the end of its "
+          "output")
       ->check(job_word());
   command->add_flag("--json", flags->json, "Print JSON");
   command->add_option("-n,--lines", flags->lines, "Lines of output to show")

@@ -52,7 +52,7 @@ Job member_to_follow(const ChosenJob& chosen) {
 }
 
 Job job_to_show(const ChosenJob& chosen, const Snapshot& snapshot, bool follow) {
-  const Job job = follow ? member_to_follow(chosen) : most_telling_member(chosen);
+  Job job = follow ? member_to_follow(chosen) : most_telling_member(chosen);
   if (!job.is_task_range()) return job;
   const std::vector<std::string> ids = task_ids(job);
   const std::vector<ChosenJob> first =

@@ -9,8 +9,10 @@
 
 #include "cluster_status/model/failure.h"
 #include "cluster_status/model/job.h"
+#include "cluster_status/model/wait_account.h"
 #include "cluster_status/refresh/gather.h"
 #include "cluster_status/refresh/job_lookup.h"
+#include "cluster_status/refresh/queue_insight.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/unicode.h"
 
@@ -46,6 +48,29 @@ void OwnJobs::read_with(std::optional<sys_milliseconds> not_before) {
       report = refresh::read_one(clusters_, i, options_).report;
     }
     fail_without_own_jobs(report);
+  }
+}
+
+void OwnJobs::read_queue_for(size_t cluster, const Job& job) {
+  Report& report = overview_.clusters[cluster];
+  if (!may_be_helped(job)) return;
+  const sys_seconds submit = report.snapshot->to_local_clock(job.submit.value_or(sys_seconds()));
+  const bool is_missing =
+      !find_in_queue(*report.snapshot, job) && report.queue.read_at <= submit + 1s;
+  if (!is_missing && report.queue.read_at && !report.queue.is_old) return;
+  Report latest = refresh::read_one(clusters_, cluster,
+                                    {.force = is_missing, .wait = true, .wait_for_all = true})
+                      .report;
+  if (!latest.failure) {
+    report = std::move(latest);
+  }
+}
+
+void OwnJobs::add_usual_waits(std::string_view id) {
+  for (size_t i = 0; i < overview_.clusters.size(); ++i) {
+    if (!overview_.clusters[i].failure) {
+      refresh::add_usual_waits(clusters_.list[i], overview_.clusters[i], id);
+    }
   }
 }
 
@@ -134,8 +159,8 @@ std::optional<OwnJobs::Match> OwnJobs::find(const std::string& word) {
 
 std::string OwnJobs::no_such_job_text(std::string_view word) const {
   if (word.empty()) return "You have no jobs running, waiting, or ended in the last day";
-  const std::string text = fmt::format(
-      "You have no job {} running, waiting, or ended in the last day", excerpt(word, 60));
+  std::string text = fmt::format("You have no job {} running, waiting, or ended in the last day",
+                                 excerpt(word, 60));
 
   std::vector<std::string_view> names;
   for (const Report& report : overview_.clusters) {

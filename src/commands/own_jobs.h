@@ -32,6 +32,11 @@ class OwnJobs {
   void read();
   /// From the clusters, unless that has been done since this was made.
   void read_anew();
+  /// Makes sure that the queue has been read since that job came, where it is one that would be in
+  /// line.
+  void read_queue_for(size_t cluster, const Job& job);
+  /// Where there is a history. With an id, only for that job or array.
+  void add_usual_waits(std::string_view id = "");
   /// Tells failures and warnings on standard error.
   void tell_troubles() const;
 

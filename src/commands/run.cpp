@@ -32,6 +32,8 @@ void declare_program(CLI::App& program, Outcome& outcome) {
   add_jobs(program, outcome);
   add_logs(program, outcome);
   add_cancel(program, outcome);
+  add_who(program, outcome);
+  add_waits(program, outcome);
   add_doctor(program, outcome);
   add_login(program, outcome);
   add_capture(program, outcome);

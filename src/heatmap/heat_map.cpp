@@ -117,6 +117,13 @@ std::vector<MapNode> measured_squares(const refresh::Cluster& cluster, const Sna
 
 }  // namespace
 
+history::UseAnswers ask_site_monitoring(const Settings& settings,
+                                        const std::vector<history::UseWindow>& windows) {
+  if (!settings.prometheus_url.empty()) return ask_prometheus(settings.prometheus_url, windows);
+  if (!settings.rrd_pattern.empty()) return ask_rrd_files(settings.rrd_pattern, windows);
+  return {};
+}
+
 HeatMap draw_heat_map(const refresh::Cluster& cluster, const Report& report,
                       const MapOptions& options, bool served) {
   MapStyle style = style_for(cluster.settings, report);

@@ -11,8 +11,9 @@ add_layer(history
     records.cpp
     retention.cpp
     store.cpp
+    trace_reader.cpp
 )
-embed_files(history FILES schema/version_1.sql)
+embed_files(history FILES schema/version_1.sql schema/version_2.sql)
 
 if(CLUSTER_STATUS_EXTRAS)
   target_sources(history PRIVATE database.cpp)

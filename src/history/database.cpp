@@ -50,6 +50,8 @@ Database::Database(const std::string& path, milliseconds patience) : path_(path)
   sqlite3_busy_timeout(handle, static_cast<int>(patience.count()));
 }
 
+bool Database::is_read_only() const { return sqlite3_db_readonly(handle_.get(), "main") == 1; }
+
 void Database::throw_last_error() const {
   const std::string message =
       fmt::format("Cannot use the history in {}: {}", path_, sqlite3_errmsg(handle_.get()));

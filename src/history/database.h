@@ -72,6 +72,8 @@ class Database {
   /// Holds the write lock, and rolls back if `work` throws.
   void transaction(const std::function<void()>& work);
 
+  bool is_read_only() const;
+
   /// The first column of the last row.
   std::optional<int64_t> query_number(const char* sql, Values values = {}) {
     std::optional<int64_t> found;

@@ -27,6 +27,8 @@ int64_t Database::run(const char* /*sql*/, Values /*values*/,
   throw_last_error();
 }
 
+bool Database::is_read_only() const { throw_last_error(); }
+
 void Database::run_script(const std::string& /*sql*/) { throw_last_error(); }
 
 void Database::transaction(const std::function<void()>& /*work*/) { throw_last_error(); }

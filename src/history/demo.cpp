@@ -148,6 +148,7 @@ class DemoWorkload {
     job.command = spec.script;
     job.partition = partition_for(spec.gpus);
     job.nodes = "node";
+    job.limit = 12h;
     job.resources = {{resource::kCpu, 4 + 4 * spec.gpus},
                      {resource::kMemory, 16384 * (1 + spec.gpus)},
                      {resource::kGpu, spec.gpus}};

@@ -4,9 +4,11 @@
 #include <string>
 #include <string_view>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "cluster_status/model/job.h"
+#include "cluster_status/model/job_trace.h"
 #include "cluster_status/model/resources.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
@@ -34,6 +36,9 @@ struct StoredJob {
   std::optional<int64_t> cpus;
   std::optional<int64_t> memory;
   std::optional<int64_t> gpus;
+  std::optional<int64_t> time_limit;
+  std::string gpu_type;
+  bool is_deferred = false;
 
   bool operator==(const StoredJob&) const = default;
 };
@@ -93,6 +98,12 @@ void merge_details(StoredJob& stored, const Job& job, bool is_current) {
   merge_amount(stored.cpus, resource::kCpu);
   merge_amount(stored.memory, resource::kMemory);
   merge_amount(stored.gpus, resource::kGpu);
+  merge_text(stored.gpu_type, job.gpu_type);
+  // A limit that was changed after the start says nothing of the wait.
+  if (job.limit > 0s && (!stored.time_limit || job.state == JobState::Pending)) {
+    stored.time_limit = job.limit.value_or(0s).count();
+  }
+  stored.is_deferred = stored.is_deferred || is_deferred(job);
 }
 
 std::optional<sys_seconds> time_of_reaching(JobState state, const Job& job) {
@@ -127,7 +138,7 @@ class JobWriter {
   StoredJob load(const std::string& id, const Job& job) {
     constexpr const char* kSelect = R"(
         SELECT id, state, number, name, user, unix_group, account, partition, command, after,
-          cpus, memory, gpus
+          cpus, memory, gpus, time_limit, gpu_type, deferred
         FROM jobs WHERE cluster = ?1 AND job_id = ?2 AND (submit = ?3 OR (?3 IS NULL AND open)))";
     StoredJob stored;
     database_.run(kSelect, {cluster_, id, job.submit}, [&](Row& row) {
@@ -144,6 +155,9 @@ class JobWriter {
       stored.cpus = row.take_optional();
       stored.memory = row.take_optional();
       stored.gpus = row.take_optional();
+      stored.time_limit = row.take_optional();
+      stored.gpu_type = row.take_text();
+      stored.is_deferred = row.take_flag();
     });
     return stored;
   }
@@ -152,7 +166,8 @@ class JobWriter {
   int64_t insert_empty(const std::string& id, const Job& job) {
     constexpr const char* kInsert = R"(
         INSERT OR IGNORE INTO jobs
-        VALUES (NULL, ?, ?, ?, '', 1, 0, '', '', '', '', '', '', '', '', NULL, NULL, NULL))";
+        VALUES (NULL, ?, ?, ?, '', 1, 0, '', '', '', '', '', '', '', '', NULL, NULL, NULL,
+          NULL, NULL, NULL, '', 0))";
     // Without the scheduler's submit time, the time at which we noticed stands in. It is negative
     // where the job may be far older than that.
     const int64_t noticed = to_unix(sighting_.now);
@@ -168,12 +183,13 @@ class JobWriter {
     constexpr const char* kUpdate = R"(
         UPDATE jobs SET state = ?, open = ?, recorded = ?, number = ?, name = ?, user = ?,
           unix_group = ?, account = ?, partition = ?, command = ?, after = ?,
-          cpus = ?, memory = ?, gpus = ?
+          cpus = ?, memory = ?, gpus = ?, time_limit = ?, gpu_type = ?, deferred = ?
         WHERE id = ?)";
     const JobState state = job.state.value_or(JobState::Gone);
-    database_.run(kUpdate, {state_name(state), !is_over(state), recorded_, job.number, job.name,
-                            job.user, job.group, job.account, job.partition, job.command,
-                            job.depends_on, job.cpus, job.memory, job.gpus, job.row});
+    database_.run(kUpdate,
+                  {state_name(state), !is_over(state), recorded_, job.number, job.name, job.user,
+                   job.group, job.account, job.partition, job.command, job.depends_on, job.cpus,
+                   job.memory, job.gpus, job.time_limit, job.gpu_type, job.is_deferred, job.row});
   }
 
   void write_job(const std::string& id, const Job& job) {
@@ -195,6 +211,9 @@ class JobWriter {
 
     if (is_current) {
       add_events(merged.row, job, old.state, state);
+    }
+    if (std::exchange(has_changed_events_, false) || merged.state != old.state) {
+      copy_times_from_events(merged.row);
     }
     seen_rows_.insert(merged.row);
   }
@@ -239,12 +258,24 @@ class JobWriter {
         "INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?)",
         {row, name, turn, exact_time.value_or(sighting_.now), exact_time.has_value()});
     new_events_ += added;
+    int64_t corrected = 0;
     if (added == 0 && exact_time) {
-      database_.run(
+      corrected = database_.run(
           "UPDATE events SET at = ?, exact = 1 "
           "WHERE job = ? AND state = ? AND turn = ? AND NOT exact",
           {*exact_time, row, name, turn});
     }
+    has_changed_events_ = has_changed_events_ || added + corrected > 0;
+  }
+
+  // As schema/version_2.sql does.
+  void copy_times_from_events(int64_t row) {
+    constexpr const char* kUpdate = R"(
+        UPDATE jobs SET
+          started = (SELECT at FROM events WHERE job = ?1 AND state = 'RUNNING' AND turn = 0),
+          ended = CASE WHEN NOT open THEN (SELECT max(at) FROM events WHERE job = ?1) END
+        WHERE id = ?1)";
+    database_.run(kUpdate, {row});
   }
 
   void close_unseen_jobs() {
@@ -260,6 +291,7 @@ class JobWriter {
       add_event(row, JobState::Gone, std::nullopt);
       database_.run("UPDATE jobs SET state = ?, open = 0, recorded = ? WHERE id = ?",
                     {state_name(JobState::Gone), recorded_, row});
+      copy_times_from_events(row);
     }
   }
 
@@ -269,6 +301,7 @@ class JobWriter {
   sys_seconds recorded_;
   bool is_first_;
   int64_t new_events_ = 0;
+  bool has_changed_events_ = false;
   std::unordered_set<int64_t> seen_rows_;
 };
 

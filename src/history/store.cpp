@@ -13,6 +13,7 @@
 #include "marks.h"
 #include "migration.h"
 #include "retention.h"
+#include "trace_reader.h"
 
 namespace cs::history {
 namespace {
@@ -185,6 +186,12 @@ AvailabilityHistory Store::availability(std::string_view host, sys_seconds since
 
 std::vector<LoggedJob> Store::jobs(std::string_view host, const JobFilter& filter) const {
   return read_logged_jobs(*database_, cluster_rows(*database_, host, address_of_), filter);
+}
+
+JobTrace Store::job_trace(std::string_view host, sys_seconds since, TraceExtent extent) const {
+  const auto cluster = find_cluster(*database_, host, address_of_);
+  if (!cluster || database_->query_number("PRAGMA user_version") < 2) return {};
+  return read_job_trace(*database_, *cluster, since, extent);
 }
 
 UseSource Store::utilisation(std::string_view host) const {

@@ -18,13 +18,17 @@ add_layer(model
     fit_option.cpp
     gpu_kinds.cpp
     gpu_model.cpp
+    gpu_names.cpp
     gpu_spelling.cpp
+    holders.cpp
     identify_gpus.cpp
     job.cpp
+    job_changes.cpp
     job_choice.cpp
     job_groups.cpp
     job_rows.cpp
     job_shape.cpp
+    job_trace.cpp
     limit_check.cpp
     node.cpp
     node_changes.cpp
@@ -37,9 +41,15 @@ add_layer(model
     priority.cpp
     queue.cpp
     queue_position.cpp
+    queue_replay.cpp
     request.cpp
     summary.cpp
+    survival.cpp
     unread_errors.cpp
     vpn.cpp
+    wait_account.cpp
+    wait_forecast.cpp
+    wait_neighbours.cpp
+    waiting_line.cpp
     way.cpp
 )

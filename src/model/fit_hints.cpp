@@ -93,16 +93,6 @@ std::optional<int64_t> largest_that_passes(int64_t least, int64_t most,
   return least;
 }
 
-std::optional<ShorterTime> longest_time_that_fits(PartitionSearch& search, Request request) {
-  const std::vector<ShorterTime> times = times_worth_trying(search, request);
-  const auto index = largest_that_passes(0, count_of(times) - 1, [&](int64_t at) {
-    request.time = times[static_cast<size_t>(at)].time;
-    return search.fits(request);
-  });
-  if (!index) return std::nullopt;
-  return times[static_cast<size_t>(*index)];
-}
-
 // Among the smaller multiples of `step`.
 std::optional<int64_t> largest_that_fits(PartitionSearch& search, Request request,
                                          std::optional<int64_t> Request::*field, int64_t step = 1) {
@@ -140,6 +130,16 @@ bool has_room_on_planned_nodes(PartitionSearch& search, const Request& request) 
 }
 
 }  // namespace
+
+std::optional<ShorterTime> longest_time_that_fits(PartitionSearch& search, Request request) {
+  const std::vector<ShorterTime> times = times_worth_trying(search, request);
+  const auto index = largest_that_passes(0, count_of(times) - 1, [&](int64_t at) {
+    request.time = times[static_cast<size_t>(at)].time;
+    return search.fits(request);
+  });
+  if (!index) return std::nullopt;
+  return times[static_cast<size_t>(*index)];
+}
 
 int64_t gpus_asked(const Request& request) {
   if (request.gpus_per_node) return *request.gpus_per_node;

@@ -187,9 +187,10 @@ std::optional<FitOption> estimate_start(PartitionSearch& search, const Way& way,
   sys_seconds earliest = snapshot.now;
   for (const Limit* limit : way.limits) {
     if (!would_break(*limit, way, alone, OtherUse::Present)) continue;
-    const auto relief = time_of_relief(*limit, snapshot, amount_needed(*limit, way, alone));
-    if (!relief) return std::nullopt;
-    earliest = std::max(earliest, *relief);
+    const std::vector<size_t> relief =
+        jobs_that_relieve(*limit, snapshot, amount_needed(*limit, way, alone));
+    if (relief.empty()) return std::nullopt;
+    earliest = std::max(earliest, snapshot.queue.running[relief.back()].end.value_or(earliest));
   }
 
   auto option = GapFinder(search, way, alone.grants.size()).first_gap(earliest);
@@ -234,6 +235,13 @@ bool may_pass(const Refusal& refusal) {
 }
 
 }  // namespace
+
+std::optional<Refusal> limit_in_the_way(PartitionSearch& search, const Request& request) {
+  const Ways ways = search.ways_for(request);
+  if (ways.list.empty()) return std::nullopt;
+  const Placement alone = place_alone(search, ways.list.front());
+  return alone.refusal ? std::nullopt : broken_limit(ways.list.front(), alone);
+}
 
 FitRejection explain_wait(PartitionSearch& search, const Request& request) {
   const Ways ways = search.ways_for(request);

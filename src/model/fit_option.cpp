@@ -83,6 +83,7 @@ FitOption describe_option(const Way& way, const Placement& placement) {
       .request = way.request,
       .nodes = placement.node_names(),
       .models = models_it_may_get(way, placement.usable),
+      .gpus = amount_of(placement.total, resource::kGpu).value_or(0),
       .mig = placement.mig,
       .preemptible = std::ranges::any_of(
           placement.usable,

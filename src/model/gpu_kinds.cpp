@@ -14,6 +14,7 @@
 
 #include "cluster_status/model/availability.h"
 #include "cluster_status/model/gpu_model.h"
+#include "cluster_status/model/gpu_names.h"
 #include "cluster_status/model/node.h"
 #include "cluster_status/model/queue.h"
 #include "cluster_status/text/collections.h"
@@ -39,19 +40,6 @@ bool is_usable(const PartitionSummary* partition) {
   return partition != nullptr && partition->is_usable;
 }
 
-// Where nothing tells the model, the user's word for the partition does.
-const std::string& label_of(const Snapshot& snapshot, const ShownPartitions& shown,
-                            const Node& node, const GpuGroup& group) {
-  const GpuModel& model = snapshot.model_of(group);
-  if (model.strength > 0 || group.mig || node.gpu_groups.size() > 1) return model.label;
-  for (const size_t index : node.partitions) {
-    if (shown[index] != nullptr && !shown[index]->given_model.empty()) {
-      return shown[index]->given_model;
-    }
-  }
-  return model.label;
-}
-
 // A node's available cards go to its groups in order.
 int64_t share_of(const Node& node, const GpuGroup& group, int64_t available) {
   for (const GpuGroup* earlier = node.gpu_groups.data(); earlier != &group; ++earlier) {
@@ -71,6 +59,7 @@ class KindCounter {
       : snapshot_(snapshot),
         summary_(summary),
         shown_(shown_partitions(snapshot, summary)),
+        names_(snapshot, summary),
         safely_available_(snapshot.nodes.size()) {}
 
   std::vector<GpuKind> run() {
@@ -100,7 +89,7 @@ class KindCounter {
 
  private:
   GpuKind& kind_of(const Node& node, const GpuGroup& group) {
-    const std::string& label = label_of(snapshot_, shown_, node, group);
+    const std::string& label = names_.of(node, group);
     if (GpuKind* kind = find_by_name(kinds_, label)) return *kind;
     return kinds_.emplace_back(
         GpuKind{{.name = label, .mig = group.mig, .model = &snapshot_.model_of(group)}});
@@ -206,6 +195,7 @@ class KindCounter {
   const Snapshot& snapshot_;
   const Summary& summary_;
   ShownPartitions shown_;
+  GpuNames names_;
   /// By node: the most cards that a partition offers in which a job cannot be preempted.
   std::vector<int64_t> safely_available_;
   std::vector<GpuKind> kinds_;
@@ -295,6 +285,7 @@ std::vector<GpuKind> count_gpu_kinds(const Snapshot& snapshot, const Summary& su
 void add_outlook_by_type(const Snapshot& snapshot, Summary& summary) {
   if (!snapshot.queue.running_known) return;
   const ShownPartitions shown = shown_partitions(snapshot, summary);
+  const GpuNames names(snapshot, summary);
   Outlooks types(snapshot);
   Outlooks kinds(snapshot);
   for (const ShownNode& entry : summary.nodes) {
@@ -304,7 +295,7 @@ void add_outlook_by_type(const Snapshot& snapshot, Summary& summary) {
         std::ranges::any_of(node.partitions, [&](size_t index) { return is_usable(shown[index]); });
     for (const GpuGroup& group : node.gpu_groups) {
       types[group.type].add(node, group, node.partitions, user_may_use);
-      kinds[label_of(snapshot, shown, node, group)].add(node, group, node.partitions, user_may_use);
+      kinds[names.of(node, group)].add(node, group, node.partitions, user_may_use);
     }
   }
   types.write_to(summary.types);

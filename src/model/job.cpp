@@ -71,6 +71,13 @@ std::optional<seconds> time_left(const Job& job) {
   return std::max(0s, *job.limit - *job.elapsed);
 }
 
+bool waits_only_for_room(const Job& job) {
+  // Nodes count as unavailable also while they are kept for a job ahead.
+  return job.state == JobState::Pending &&
+         (is_one_of(job.cause, {WaitCause::Unknown, WaitCause::Resources, WaitCause::Priority}) ||
+          (job.cause == WaitCause::NodesUnavailable && job.start));
+}
+
 std::optional<sys_seconds> start_estimate(const Job& job) {
   if (job.state != JobState::Pending || never_starts(job.cause)) return std::nullopt;
   return job.start;
@@ -80,6 +87,10 @@ bool is_near_limit(const Job& job) {
   if (!job.elapsed || job.limit.value_or(0s) < 2min) return false;
   const seconds margin = std::clamp<seconds>(*job.limit / 10, 1min, 15min);
   return *job.limit - *job.elapsed <= margin;
+}
+
+int64_t leading_number_of(std::string_view id) {
+  return parse_count(take_while(id, is_digit)).value_or(0);
 }
 
 std::vector<std::string> task_ids(const Job& job) {

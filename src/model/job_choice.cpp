@@ -64,11 +64,6 @@ std::optional<ChosenJob> choose_by_id(const Snapshot& snapshot, std::string_view
   return chosen_of(task->id, {*task}, /*is_array=*/false);
 }
 
-// Ids rise with each submission, whereas a job's time of submission moves when it is requeued.
-int64_t place_in_order(std::string_view whole_id) {
-  return parse_count(before(whole_id, '+')).value_or(0);
-}
-
 }  // namespace
 
 std::map<JobState, int64_t> ChosenJob::counts() const {
@@ -95,10 +90,11 @@ std::vector<ChosenJob> choose_jobs(const Snapshot& snapshot, std::string_view wo
     if (auto chosen = choose_by_id(snapshot, word)) return {std::move(*chosen)};
   }
 
+  // Ids rise with each submission, whereas a job's time of submission moves when it is requeued.
   std::map<int64_t, std::vector<const Job*>, std::greater<>> matches;
   for (const Job& job : snapshot.jobs) {
     if (word.empty() || job.name == word) {
-      matches[place_in_order(job.whole_id())].push_back(&job);
+      matches[leading_number_of(job.id)].push_back(&job);
     }
   }
 
@@ -113,6 +109,11 @@ std::vector<ChosenJob> choose_jobs(const Snapshot& snapshot, std::string_view wo
     if (word.empty()) break;
   }
   return chosen;
+}
+
+const Job* first_waiting_member(const ChosenJob& chosen) {
+  const auto waiting = std::ranges::find(chosen.members, JobState::Pending, &Job::state);
+  return waiting == chosen.members.end() ? nullptr : &*waiting;
 }
 
 const Job& most_telling_member(const ChosenJob& chosen) {

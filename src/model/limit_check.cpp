@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <map>
 
 #include "cluster_status/model/availability.h"
 #include "cluster_status/model/queue.h"
@@ -79,7 +78,7 @@ int64_t amount_needed(const Limit& limit, const Way& way, const Placement& place
     case Limit::Measure::RunningJobs:
       return 1;
     case Limit::Measure::SubmittedJobs:
-      return way.request.array_tasks.value_or(1);
+      return way.request.queued ? 0 : way.request.array_tasks.value_or(1);
     case Limit::Measure::Resource:
       break;
   }
@@ -130,21 +129,28 @@ const Limit* budget_that_runs_out(const Way& way, const Placement& placement) {
   return nullptr;
 }
 
-std::optional<sys_seconds> time_of_relief(const Limit& limit, const Snapshot& snapshot,
-                                          int64_t needed) {
-  if (!limit.is_shared() || limit.measure == Limit::Measure::SubmittedJobs) return std::nullopt;
-  std::map<sys_seconds, int64_t> freed_at;
-  for (const RunningJob& job : snapshot.queue.running) {
-    if (job.end && is_under(limit, snapshot, snapshot.queue.origins[job.origin])) {
-      freed_at[*job.end] += amount_held(limit, job);
+std::vector<size_t> jobs_that_relieve(const Limit& limit, const Snapshot& snapshot,
+                                      int64_t needed) {
+  if (!limit.is_shared() || limit.measure == Limit::Measure::SubmittedJobs) return {};
+  const Queue& queue = snapshot.queue;
+  std::vector<size_t> jobs;
+  for (size_t i = 0; i < queue.running.size(); ++i) {
+    const RunningJob& job = queue.running[i];
+    if (job.end && amount_held(limit, job) > 0 &&
+        is_under(limit, snapshot, queue.origins[job.origin])) {
+      jobs.push_back(i);
     }
   }
+  std::ranges::stable_sort(jobs, {}, [&](size_t index) { return queue.running[index].end; });
+
   int64_t excess = limit.used + needed - limit.cap;
-  for (const auto& [time, freed] : freed_at) {
-    excess -= freed;
-    if (excess <= 0) return time;
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    excess -= amount_held(limit, queue.running[jobs[i]]);
+    if (excess > 0) continue;
+    jobs.resize(i + 1);
+    return jobs;
   }
-  return std::nullopt;
+  return {};
 }
 
 }  // namespace cs

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "cluster_status/model/refusal.h"
 #include "cluster_status/model/rules.h"
@@ -30,9 +31,8 @@ std::optional<Refusal> broken_limit(const Way& way, const Placement& placement,
 /// A budget that lets the job start but runs out before its time limit, or null.
 const Limit* budget_that_runs_out(const Way& way, const Placement& placement);
 
-/// When enough running jobs will have reached their time limits for `needed` more. Nothing where
-/// their ending does not help, or we cannot tell.
-std::optional<sys_seconds> time_of_relief(const Limit& limit, const Snapshot& snapshot,
-                                          int64_t needed);
+/// The running jobs that have to reach their time limits for `needed` more, as indices in the order
+/// of their ends. None where their ending does not help, or we cannot tell.
+std::vector<size_t> jobs_that_relieve(const Limit& limit, const Snapshot& snapshot, int64_t needed);
 
 }  // namespace cs

@@ -24,6 +24,8 @@ auto& remembered(Map& map, const typename Map::key_type& key, const Make& make) 
 }  // namespace
 
 Ways PartitionSearch::ways_for(const Request& request) {
+  if (request.queued)
+    return ways_to_submit(snapshot_, partition_, request, {{.type = request.gpu_type}});
   const auto& spellings =
       remembered(spellings_, {request.wants_gpus(), request.gpu_type, request.vram},
                  [&] { return gpu_spellings(snapshot_, request, nodes_); });

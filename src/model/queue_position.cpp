@@ -73,12 +73,12 @@ bool Competition::holds_up(const Node& node) const {
 }
 
 QueuePosition::QueuePosition(const Snapshot& snapshot, const Partition& partition,
-                             const AccountChoice& choice, int64_t priority, bool in_reservation)
+                             const AccountChoice& choice, JobRank rank, bool in_reservation)
     : snapshot_(&snapshot),
       partition_(&partition),
       account_(choice.account),
       qos_(find_by_name(snapshot.qos, choice.qos)),
-      priority_(priority),
+      rank_(rank),
       in_reservation_(in_reservation) {}
 
 QueuePosition::Precedence QueuePosition::precedence_of(const JobOrigin& origin,
@@ -95,11 +95,11 @@ QueuePosition::Precedence QueuePosition::precedence_of(const JobOrigin& origin,
   return partition.tier > partition_->tier ? Precedence::Ahead : Precedence::Behind;
 }
 
-// Of two jobs with one priority, the older goes first.
 bool QueuePosition::is_ahead(const WaitingJob& job, const Partition& partition) const {
+  if (job.number == rank_.number) return false;
   const Precedence precedence = precedence_of(snapshot_->queue.origins[job.origin], partition);
-  if (precedence == Precedence::ByPriority) return job.priority >= priority_;
-  return precedence == Precedence::Ahead;
+  if (precedence != Precedence::ByPriority) return precedence == Precedence::Ahead;
+  return job.priority == rank_.priority ? job.number < rank_.number : job.priority > rank_.priority;
 }
 
 // A plan does not say for which of the job's partitions it was made.

@@ -1,8 +1,9 @@
-// Where a new job would stand among the waiting ones.
+// Where a job stands or would stand among the waiting ones.
 
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,24 +28,30 @@ struct Competition {
   bool holds_up(const Node& node) const;
 };
 
+struct JobRank {
+  int64_t priority = 0;
+  /// Of two with one priority, the lower goes first. A new job has the highest.
+  int64_t number = std::numeric_limits<int64_t>::max();
+};
+
 class QueuePosition {
  public:
   QueuePosition(const Snapshot& snapshot, const Partition& partition, const AccountChoice& choice,
-                int64_t priority, bool in_reservation);
+                JobRank rank, bool in_reservation);
 
   /// When the first job ahead is to start on the node, of those that are not over by `from`.
   std::optional<sys_seconds> first_plan_on(const Node& node, sys_seconds from) const;
   /// It reads the whole queue.
   Competition competition() const;
 
-  int64_t priority() const { return priority_; }
+  bool is_ahead(const WaitingJob& job, const Partition& partition) const;
+  int64_t priority() const { return rank_.priority; }
 
  private:
   /// What decides between two jobs before their priority does.
   enum class Precedence { Ahead, Behind, ByPriority };
 
   Precedence precedence_of(const JobOrigin& origin, const Partition& partition) const;
-  bool is_ahead(const WaitingJob& job, const Partition& partition) const;
   bool is_ahead_on(const WaitingJob& job, const Node& node) const;
 
   const Snapshot* snapshot_;
@@ -52,7 +59,7 @@ class QueuePosition {
   std::string account_;
   /// Null where it is unknown.
   const Qos* qos_;
-  int64_t priority_;
+  JobRank rank_;
   bool in_reservation_;
 };
 

@@ -220,7 +220,8 @@ class Summarizer {
                                      ? 0
                                      : priority_of_new_job(snapshot_, partition, choice,
                                                            {.gpus_per_node = 1}, kShortJob);
-        entry.position.emplace(snapshot_, partition, choice, priority, /*in_reservation=*/false);
+        entry.position.emplace(snapshot_, partition, choice, JobRank{.priority = priority},
+                               /*in_reservation=*/false);
       }
       const bool selected =
           selection_.partitions.empty() || contains(selection_.partitions, partition.name);

@@ -36,7 +36,7 @@ std::vector<const Reservation*> reservations_to_try(const Snapshot& snapshot,
   for (const Reservation& reservation : snapshot.reservations) {
     const bool wanted =
         names_one ? reservation.name == request.reservation : !reservation.maintenance;
-    if (wanted && reservation.is_active_at(snapshot.now)) {
+    if (wanted && (names_one || !request.queued) && reservation.is_active_at(snapshot.now)) {
       reservations.push_back(&reservation);
     }
   }
@@ -53,6 +53,17 @@ void spell_gpus(Request& request, const GpuSpelling& spelling) {
   }
   append(request.excluded_nodes, spelling.excluded_nodes);
   std::ranges::sort(request.excluded_nodes);
+}
+
+// A waiting job keeps what it has gained by its age.
+JobRank rank_in(const Snapshot& snapshot, const Partition& partition, const AccountChoice& choice,
+                const Request& request, std::optional<seconds> time_limit) {
+  const int64_t as_new = priority_of_new_job(snapshot, partition, choice, request, time_limit);
+  if (!request.queued) return {.priority = as_new};
+  const Partition& present = snapshot.partitions[request.queued->partition];
+  const int64_t gained = request.queued->priority -
+                         priority_of_new_job(snapshot, present, choice, request, time_limit);
+  return {.priority = as_new + gained, .number = request.queued->number};
 }
 
 Way settle(const Snapshot& snapshot, const Partition& partition, Request request,
@@ -77,7 +88,7 @@ Way settle(const Snapshot& snapshot, const Partition& partition, Request request
     request.time = time_limit;
   }
 
-  const int64_t priority = priority_of_new_job(snapshot, partition, choice, request, time_limit);
+  const JobRank rank = rank_in(snapshot, partition, choice, request, time_limit);
   return {.snapshot = snapshot,
           .partition = partition,
           .request = std::move(request),
@@ -86,7 +97,7 @@ Way settle(const Snapshot& snapshot, const Partition& partition, Request request
           .reservation = reservation,
           .time_limit = time_limit,
           .whole_cards_only = spelling.whole_cards_only,
-          .position = QueuePosition(snapshot, partition, choice, priority, reservation != nullptr)};
+          .position = QueuePosition(snapshot, partition, choice, rank, reservation != nullptr)};
 }
 
 Refusal lack_of_gpus(const Request& request) {

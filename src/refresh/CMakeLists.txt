@@ -19,6 +19,7 @@ add_layer(refresh
     job_watch.cpp
     mock.cpp
     monitor.cpp
+    queue_insight.cpp
     reading.cpp
     recording.cpp
     refresher.cpp

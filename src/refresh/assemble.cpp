@@ -8,6 +8,7 @@
 #include "cluster_status/gpu/nvidia_smi.h"
 #include "cluster_status/model/identify_gpus.h"
 #include "cluster_status/model/job.h"
+#include "cluster_status/model/waiting_line.h"
 #include "cluster_status/refresh/vpn_control.h"
 #include "cluster_status/scheduler/section.h"
 #include "cluster_status/views/cluster_text.h"
@@ -30,6 +31,7 @@ Snapshot read_measured_snapshot(const Cluster& cluster, const scheduler::Capture
     }
   }
   identify_gpus(snapshot, cluster.settings.gpu_vram);
+  find_places_in_line(snapshot);
   return snapshot;
 }
 

@@ -15,6 +15,7 @@
 #include "cluster_status/os/clock.h"
 #include "cluster_status/os/system.h"
 #include "cluster_status/refresh/gather.h"
+#include "cluster_status/refresh/queue_insight.h"
 #include "cluster_status/scheduler/capture.h"
 #include "cluster_status/scheduler/query.h"
 #include "cluster_status/scheduler/scheduler.h"
@@ -73,6 +74,20 @@ scheduler::Trial run_trial(const Cluster& cluster, const FitOption& option,
   const scheduler::Answer* answer = exchange.reply.find(kName);
   if (answer == nullptr) return {.message = exchange.fault.failure.message};
   return scheduler.read_trial(*answer);
+}
+
+// The method was never tried on a job that a limit or anything but the queue holds.
+std::optional<WaitShape> shape_to_forecast(const FitRejection& rejection) {
+  const bool waits_for_room =
+      is_one_of(rejection.refusal.kind, {Refusal::Kind::NoRoom, Refusal::Kind::PassedOver});
+  if (!waits_for_room || !rejection.queued) return std::nullopt;
+  const FitOption& option = *rejection.queued;
+  const Request& request = option.request;
+  if (option.gpus == 0 || request.is_deferred || !request.reservation.empty()) return std::nullopt;
+  return WaitShape{.partition = rejection.partition,
+                   .gpu_type = request.gpu_type,
+                   .gpus = option.gpus,
+                   .limit = std::max(0s, request.time.value_or(option.default_time.value_or(0s)))};
 }
 
 }  // namespace
@@ -143,6 +158,26 @@ bool FitSearch::wait_until(sys_milliseconds deadline) {
     ask(/*force=*/false);
   }
   return true;
+}
+
+void FitSearch::add_usual_waits() {
+  if (scheduler::fits_anywhere(answers_)) return;
+  for (size_t i = 0; i < answers_.size(); ++i) {
+    ClusterFit& answer = answers_[i];
+    std::vector<FitRejection*> waits;
+    std::vector<WaitQuestion> questions;
+    for (FitRejection& rejection : answer.fit.rejected) {
+      if (const auto shape = shape_to_forecast(rejection)) {
+        waits.push_back(&rejection);
+        questions.push_back({.shape = *shape, .time = answer.report.snapshot->now + 1s});
+      }
+    }
+    const std::vector<WaitForecast> forecasts =
+        forecast_from_history(clusters_.list[i], answer.report, questions);
+    for (size_t j = 0; j < forecasts.size(); ++j) {
+      waits[j]->usual_wait = forecasts[j];
+    }
+  }
 }
 
 void FitSearch::verify() {

@@ -20,10 +20,12 @@ add_layer(slurm
     queue.cpp
     queue_builder.cpp
     queue_row.cpp
+    queued_job.cpp
     read_capture.cpp
     rerun.cpp
     rules.cpp
     sacct.cpp
+    saved_log.cpp
     sbatch_flags.cpp
     sbatch_reading.cpp
     sbatch_request.cpp

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "cluster_status/model/queue.h"
 #include "cluster_status/model/resources.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/lists.h"
@@ -15,6 +16,7 @@
 #include "cluster_status/text/strings.h"
 #include "fields.h"
 #include "job_fields.h"
+#include "wait_reasons.h"
 
 namespace cs::slurm {
 namespace {
@@ -120,6 +122,11 @@ std::optional<Job> read_detailed_job(std::string_view text, seconds utc_offset) 
   }
   job->end = read_time(record["EndTime"], utc_offset);
   job->command = record.phrase("Command");
+  if (job->state == JobState::Pending) {
+    job->cause = wait_cause_of(job->state, record["Reason"]);
+    job->competing_tasks =
+        standing_of(job->cause, /*has_plan=*/false) == Standing::Competing ? job->tasks : 0;
+  }
   set_dependencies(*job, record["Dependency"]);
   set_elapsed_and_limit(*job, record["RunTime"], record["TimeLimit"]);
   set_exit(*job, record["ExitCode"]);

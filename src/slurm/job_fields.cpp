@@ -74,6 +74,10 @@ int64_t count_tasks(std::string_view id) {
   return std::max<int64_t>(1, count_range(before(id.substr(open + 1), ']')));
 }
 
+std::string without_throttle(std::string_view id) {
+  return std::string(before(id, '%')) + (contains(id, '%') ? "]" : "");
+}
+
 std::optional<Job> identify_job(std::string_view id, std::string_view state) {
   const auto known = read_job_state(state);
   if (!known || !is_job_id(id)) return std::nullopt;

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "cluster_status/model/job.h"
@@ -15,6 +16,8 @@ bool is_job_id(std::string_view text);
 
 /// How many tasks such an id stands for.
 int64_t count_tasks(std::string_view id);
+/// The commands that act on a job take no throttle in its id.
+std::string without_throttle(std::string_view id);
 
 /// A job with its id, its state and what follows from them. Nothing when either cannot be read.
 std::optional<Job> identify_job(std::string_view id, std::string_view state);

@@ -15,7 +15,9 @@
 #include "cluster_status/model/job.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
+#include "job_fields.h"
 #include "output_path.h"
+#include "queued_job.h"
 #include "rerun.h"
 #include "submit_line.h"
 
@@ -117,10 +119,33 @@ class SlurmJobTools final : public scheduler::JobTools {
   std::vector<std::string> cancel_command(const std::vector<std::string>& ids) const override {
     std::vector<std::string> command{"scancel", "--"};
     for (const std::string& id : ids) {
-      // It takes no throttle.
-      command.push_back(contains(id, '%') ? fmt::format("{}]", before(id, '%')) : id);
+      command.push_back(without_throttle(id));
     }
     return command;
+  }
+
+  // An array's own id would list each of its tasks.
+  std::vector<std::string> request_command(const Job& job) const override {
+    const std::vector<int64_t> tasks = task_indices(job);
+    return {"scontrol", "-o", "show", "job",
+            tasks.empty() ? job.id : fmt::format("{}_{}", job.array_id(), tasks.front())};
+  }
+
+  std::optional<Request> read_request(std::string_view text, const Job& job,
+                                      const Snapshot& snapshot) const override {
+    return read_queued_request(text, job, snapshot);
+  }
+
+  std::vector<std::string> priority_command(const std::vector<int64_t>& numbers) const override {
+    return sprio_command(numbers);
+  }
+
+  std::vector<scheduler::JobPriority> read_priorities(std::string_view text) const override {
+    return read_sprio(text);
+  }
+
+  std::string change_line(const Job& job, const JobChange& change) const override {
+    return update_line(job, change);
   }
 };
 

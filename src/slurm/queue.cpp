@@ -16,6 +16,7 @@
 #include "job_fields.h"
 #include "queue_builder.h"
 #include "queue_row.h"
+#include "wait_reasons.h"
 
 namespace cs::slurm {
 namespace {
@@ -88,6 +89,23 @@ int64_t competing_tasks(std::string_view id, Standing standing) {
   const auto throttle =
       contains(id, '%') ? parse_count(before(after_last(id, '%'), ']')) : std::nullopt;
   return std::min(tasks, throttle.value_or(tasks));
+}
+
+void add_request_and_fate(Job& job, const QueueRow& row, seconds utc_offset) {
+  Job asked = job_with_resources(row);
+  job.resources = std::move(asked.resources);
+  job.gpu_type = std::move(asked.gpu_type);
+  job.qos = unless_null(row.qos);
+  job.nodes = unless_null(row.nodes);
+  job.limit = parse_clock(row.limit);
+  job.was_deferred = !unless_null(row.reservation).empty();
+  if (job.state == JobState::Pending) {
+    job.cause = wait_cause_of(job.state, row.reason);
+    job.competing_tasks = competing_tasks(
+        row.id, standing_of(job.cause, job.start && !unless_null(row.planned_nodes).empty()));
+  } else if (holds_resources(job.state)) {
+    job.end = read_time(row.end, utc_offset);
+  }
 }
 
 void read_whole_rows(std::string_view text, OwnJobSource own_jobs, Snapshot& snapshot) {
@@ -183,6 +201,9 @@ std::vector<Job> read_queue(std::string_view text, seconds utc_offset) {
     job->submit = read_time(row.submit, utc_offset);
     job->start = read_time(row.start, utc_offset);
     job->account = unless_null(row.account);
+    if (!row.reason.empty()) {
+      add_request_and_fate(*job, row, utc_offset);
+    }
     jobs.push_back(std::move(*job));
   }
   return jobs;

@@ -33,17 +33,6 @@ std::string_view gpu_type_in(std::initializer_list<std::string_view> lists) {
   return type;
 }
 
-// With the GPUs however they were asked for.
-Job job_with_resources(const QueueRow& row) {
-  Job job{.resources = read_tres(row.allocated)};
-  complete_gpu_count(job, {.per_job = row.gres_per_job,
-                           .per_node = row.gres_per_node,
-                           .per_task = row.gres_per_task,
-                           .nodes = job.amount(resource::kNode).value_or(1),
-                           .tasks = parse_count(row.task_count).value_or(1)});
-  return job;
-}
-
 std::string_view gpu_type_of(const QueueRow& row) {
   return gpu_type_in({row.allocated, row.gres_per_node, row.gres_per_job, row.gres_per_task});
 }
@@ -64,7 +53,8 @@ Standing QueueBuilder::add_waiting(const QueueRow& row) {
   const Standing standing = standing_of(cause_of(row.reason), start.has_value());
   if (standing == Standing::Ineligible) return standing;
 
-  queue_.waiting.push_back({.origin = origin_of(row),
+  queue_.waiting.push_back({.number = leading_number_of(row.id),
+                            .origin = origin_of(row),
                             .priority = parse_int(row.priority).value_or(0),
                             .standing = standing,
                             .holds_up_partitions = standing == Standing::Competing &&
@@ -89,14 +79,18 @@ void QueueBuilder::add_demand(const QueueRow& row, int64_t tasks) {
         contains(request, "gpu") ? job_with_resources(row).amount(resource::kGpu).value_or(0) : 0;
     last_gpu_type_ = last_gpus_ > 0 ? gpu_type_of(row) : "";
   }
+  WaitingJob& job = queue_.waiting.back();
+  job.tasks = tasks;
+  job.gpus = last_gpus_;
   if (last_gpus_ == 0) return;
 
-  const size_t origin = queue_.waiting.back().origin;
+  const size_t origin = job.origin;
   const auto [place, is_new] =
       demand_places_.try_emplace({origin, last_gpu_type_}, queue_.demand.size());
   if (is_new) {
     queue_.demand.push_back({.origin = origin, .gpu_type = std::string(last_gpu_type_)});
   }
+  job.demand = place->second;
   int64_t& gpus = queue_.demand[place->second].gpus;
   gpus = std::min(kLargestCount, gpus + tasks * last_gpus_);
 }
@@ -117,7 +111,8 @@ void QueueBuilder::add_running(const QueueRow& row, const Job& job, std::string_
   const std::vector<std::string> names = expand_hosts(job.nodes);
   if (names.empty()) return;
   add_to_nodes(names, &Node::running, queue_.running.size());
-  queue_.running.push_back({.origin = origin_of(row),
+  queue_.running.push_back({.id = std::string(first_non_empty({row.id, job.id})),
+                            .origin = origin_of(row),
                             .start = job.start.value_or(snapshot_.now),
                             .end = job.end,
                             .nodes = count_of(names),

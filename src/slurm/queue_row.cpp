@@ -5,7 +5,10 @@
 #include <iterator>
 
 #include "cluster_status/text/collections.h"
+#include "cluster_status/text/numbers.h"
 #include "cluster_status/text/strings.h"
+#include "fields.h"
+#include "job_fields.h"
 
 namespace cs::slurm {
 
@@ -65,6 +68,16 @@ QueueRow split_queue_row(std::string_view line) {
     row.*column.field = take_until(line, '|');
   }
   return row;
+}
+
+Job job_with_resources(const QueueRow& row) {
+  Job job{.resources = read_tres(row.allocated)};
+  complete_gpu_count(job, {.per_job = row.gres_per_job,
+                           .per_node = row.gres_per_node,
+                           .per_task = row.gres_per_task,
+                           .nodes = job.amount(resource::kNode).value_or(1),
+                           .tasks = parse_count(row.task_count).value_or(1)});
+  return job;
 }
 
 bool is_whole_row(std::string_view line) {

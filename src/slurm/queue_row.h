@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "cluster_status/model/job.h"
+
 namespace cs::slurm {
 
 struct QueueRow {
@@ -41,6 +43,8 @@ std::vector<std::string> queue_columns();
 
 /// The columns that the line lacks stay empty.
 QueueRow split_queue_row(std::string_view line);
+/// A job with only those, and with its GPUs however they were asked for.
+Job job_with_resources(const QueueRow& row);
 bool is_whole_row(std::string_view line);
 
 }  // namespace cs::slurm

@@ -121,6 +121,16 @@ void set_submission(Job& job, const SacctRow& row) {
   const SubmitLine line = read_submit_line(row.submit_line, job);
   job.command = line.script;
   set_dependencies(job, line.value_of("dependency"));
+  job.was_deferred = std::ranges::any_of(line.flags, [](const scheduler::GivenFlag& flag) {
+    return equals_any(flag.name, {"hold", "begin", "reservation"});
+  });
+  // What it was given may have a type where it asked for none.
+  job.gpu_type = only_gpu_type_in(read_tres(row.requested));
+  for (const Gres& gres : read_gres_list(line.value_of("gres"))) {
+    if (gres.is_gpu() && job.gpu_type.empty()) {
+      job.gpu_type = gres.type;
+    }
+  }
   if (went_wrong(job.state)) {
     job.submit_line = row.submit_line;
   }

@@ -232,6 +232,8 @@ void settle_sbatch_request(Submission& submission) {
   for (const GivenFlag& flag : flags) {
     apply_flag(flag, request);
     warn_about(flag, submission.warnings);
+    request.is_deferred =
+        request.is_deferred || equals_any(flag.name, {"begin", "dependency", "hold"});
   }
   prefer_gres_to_per_node_flag(flags, request);
   warn_of_mixed_typing(flags, submission.warnings);

@@ -30,6 +30,7 @@
 #include "queue.h"
 #include "read_capture.h"
 #include "sacct.h"
+#include "saved_log.h"
 #include "sbatch_reading.h"
 #include "sbatch_request.h"
 #include "sbatch_writing.h"
@@ -123,6 +124,11 @@ class Slurm final : public scheduler::Scheduler {
       default:
         return {};
     }
+  }
+
+  void read_saved_log(std::string_view text, std::string_view name,
+                      JobTrace& trace) const override {
+    read_saved_sacct(text, name, trace);
   }
 
   scheduler::Capture anonymise(const scheduler::Capture& capture,

@@ -33,8 +33,12 @@ add_layer(views
     terminal.cpp
     tone.cpp
     translator.cpp
+    wait_page.cpp
+    wait_text.cpp
+    waits.cpp
     watch_jobs.cpp
     watch_rows.cpp
     watch_view.cpp
+    who.cpp
 )
 precompile_library_headers(views <nlohmann/json.hpp>)

@@ -12,6 +12,7 @@
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/unicode.h"
 #include "cluster_status/views/fit_reasons.h"
+#include "cluster_status/views/wait_text.h"
 #include "fit_options.h"
 
 namespace cs::views {
@@ -39,7 +40,7 @@ class FitTextWriter {
     }
     const std::string alternatives = alternatives_text();
     return wait_heading() + rejections_text(alternatives.empty() ? Hints::Shown : Hints::Hidden) +
-           queued_text() + trial_text() +
+           queued_text() + trial_text() + with_heading("From the history:\n", usual_waits_text()) +
            with_heading(scheduler::soonest_cluster(answers_) ? "Sooner:\n" : "Instead:\n",
                         alternatives);
   }
@@ -131,6 +132,22 @@ class FitTextWriter {
     if (!index) return "";
     const ClusterFit& answer = answers_[*index];
     return "To wait for it:\n" + option_lines(*answer.fit.soonest(), answer);
+  }
+
+  // A refusal to say is worth a line only where nothing else can be said.
+  std::string usual_waits_text() const {
+    TableRows told;
+    TableRows declined;
+    for (const ClusterFit& answer : answers_) {
+      for (const FitRejection& rejection : answer.fit.rejected) {
+        if (!rejection.usual_wait) continue;
+        (rejection.usual_wait->has_time() ? told : declined)
+            .push_back({"  " + name_of(answer, rejection.partition),
+                        forecast_text(Translator(Language::English), *rejection.usual_wait)});
+      }
+    }
+    declined.resize(std::min<size_t>(declined.size(), 1));
+    return format_table(told.empty() ? declined : told);
   }
 
   std::string alternatives_text() const {

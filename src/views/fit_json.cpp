@@ -13,6 +13,7 @@
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
 #include "cluster_status/views/fit_reasons.h"
+#include "cluster_status/views/wait_text.h"
 #include "fit_options.h"
 
 namespace cs::views {
@@ -70,6 +71,7 @@ ordered_json rejection_json(const FitRejection& rejection, const ClusterFit& ans
       {"never", rejection.never},
       {"start_estimate", start},
       {"free_at", start},
+      {"usual_wait_s", forecast_json(rejection.usual_wait)},
       {"sbatch_args", flags},
   };
 }

@@ -148,6 +148,27 @@ std::string change_text(const Alternative& alternative) {
   return "";
 }
 
+std::string job_change_text(const JobChange& change, const Snapshot& snapshot) {
+  const FitOption& option = change.option;
+  std::string text = snapshot.queue.plans_known ? "now" : "maybe now";
+  if (option.later) {
+    text = estimate_text(*option.later, snapshot);
+  }
+  if (change.time_limit) {
+    text += fmt::format(", with a limit of {}", format_duration(*change.time_limit));
+  }
+  if (!change.partition.empty()) {
+    text += ", in " + change.partition;
+  }
+  std::vector<std::string> notes = option_notes(option, option.request, snapshot);
+  if (option.for_cpu_jobs && !change.partition.empty()) {
+    notes.emplace_back("a partition for jobs without GPUs");
+  } else if (option.for_debugging && !change.partition.empty()) {
+    notes.emplace_back("a partition for short trials");
+  }
+  return notes.empty() ? text : fmt::format("{}: {}", text, join(notes, "; "));
+}
+
 std::string estimate_text(const StartEstimate& estimate, const Snapshot& snapshot) {
   const seconds wait = std::max<seconds>(1min, estimate.time - snapshot.now);
   // Minutes would claim more than is known about a long wait.

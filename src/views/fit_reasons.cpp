@@ -175,6 +175,55 @@ std::string broken_limit_text(const Limit& limit, int64_t needed) {
   return fmt::format("{} is limited to {}, with {} in use", holder, cap_text(limit), used);
 }
 
+std::string fits_with_flag(std::string_view flag_pattern, std::string_view value) {
+  return "fits with " + fmt::format(fmt::runtime(flag_pattern), value);
+}
+
+std::string shorter_time_text(const ShorterTime& shorter, const SchedulerTerms& terms) {
+  // Always with the hours, since "25:00" could be read as 25 hours.
+  const seconds time = shorter.time;
+  const std::string clock =
+      time < 1h ? fmt::format("0:{:02}:{:02}", time / 1min, time.count() % 60) : format_clock(time);
+  std::string text = fits_with_flag(terms.time_flag, clock);
+  switch (shorter.cause) {
+    case ShorterTime::Cause::BeforeReservation:
+      return text + ", before reservation " + shorter.reservation;
+    case ShorterTime::Cause::BeforeMaintenance:
+      return text + ", before maintenance";
+    case ShorterTime::Cause::BeforePlan:
+    case ShorterTime::Cause::TimeLimit:
+      break;
+  }
+  return text;
+}
+
+std::vector<std::string> hint_texts(const FitHints& hints, const SchedulerTerms& terms) {
+  std::vector<std::string> texts;
+  if (hints.time) {
+    texts.push_back(shorter_time_text(*hints.time, terms));
+  }
+  if (hints.gpus) {
+    std::string text = hints.gpus == 1 ? "1 GPU fits" : fmt::format("{} GPUs fit", *hints.gpus);
+    if (hints.gpus_are_per_node) {
+      text += " on each node";
+    }
+    texts.push_back(std::move(text));
+  }
+  if (hints.cpus_per_task) {
+    texts.push_back(fits_with_flag(terms.cpus_flag, std::to_string(*hints.cpus_per_task)));
+  }
+  if (hints.mem) {
+    texts.push_back(fits_with_flag(terms.memory_flag, std::to_string(*hints.mem)));
+  }
+  if (hints.nodes) {
+    texts.push_back(fits_with_flag(terms.nodes_flag, std::to_string(*hints.nodes)));
+  }
+
+  return texts;
+}
+
+}  // namespace
+
 std::string refusal_text(const Refusal& refusal, bool never, const SchedulerTerms& terms) {
   using Kind = Refusal::Kind;
   const std::string& name = refusal.name;
@@ -243,55 +292,6 @@ std::string refusal_text(const Refusal& refusal, bool never, const SchedulerTerm
   }
   return "";
 }
-
-std::string fits_with_flag(std::string_view flag_pattern, std::string_view value) {
-  return "fits with " + fmt::format(fmt::runtime(flag_pattern), value);
-}
-
-std::string shorter_time_text(const ShorterTime& shorter, const SchedulerTerms& terms) {
-  // Always with the hours, since "25:00" could be read as 25 hours.
-  const seconds time = shorter.time;
-  const std::string clock =
-      time < 1h ? fmt::format("0:{:02}:{:02}", time / 1min, time.count() % 60) : format_clock(time);
-  std::string text = fits_with_flag(terms.time_flag, clock);
-  switch (shorter.cause) {
-    case ShorterTime::Cause::BeforeReservation:
-      return text + ", before reservation " + shorter.reservation;
-    case ShorterTime::Cause::BeforeMaintenance:
-      return text + ", before maintenance";
-    case ShorterTime::Cause::BeforePlan:
-    case ShorterTime::Cause::TimeLimit:
-      break;
-  }
-  return text;
-}
-
-std::vector<std::string> hint_texts(const FitHints& hints, const SchedulerTerms& terms) {
-  std::vector<std::string> texts;
-  if (hints.time) {
-    texts.push_back(shorter_time_text(*hints.time, terms));
-  }
-  if (hints.gpus) {
-    std::string text = hints.gpus == 1 ? "1 GPU fits" : fmt::format("{} GPUs fit", *hints.gpus);
-    if (hints.gpus_are_per_node) {
-      text += " on each node";
-    }
-    texts.push_back(std::move(text));
-  }
-  if (hints.cpus_per_task) {
-    texts.push_back(fits_with_flag(terms.cpus_flag, std::to_string(*hints.cpus_per_task)));
-  }
-  if (hints.mem) {
-    texts.push_back(fits_with_flag(terms.memory_flag, std::to_string(*hints.mem)));
-  }
-  if (hints.nodes) {
-    texts.push_back(fits_with_flag(terms.nodes_flag, std::to_string(*hints.nodes)));
-  }
-
-  return texts;
-}
-
-}  // namespace
 
 std::string rejection_text(const FitRejection& rejection, const Snapshot& snapshot,
                            const SchedulerTerms& terms, Hints hints) {

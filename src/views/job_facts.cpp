@@ -30,14 +30,10 @@ JobRow row_of(const JobPage& page) {
 std::string gpu_type_of(const Job& job, const Snapshot& snapshot) {
   if (job.amount(resource::kGpu) == 0) return "";
   for (const auto& [same, model] : gpu_models_of({&job}, snapshot)) {
-    if (model->label != "GPU") return model->label;
+    if (model->label != GpuModel().label) return model->label;
   }
-  for (const auto& [name, amount] : job.resources) {
-    if (std::string_view type = name; consume_prefix(type, typed_gpu_resource(""))) {
-      return std::string(type);
-    }
-  }
-  return job.gpu_type;
+  const std::string recorded = only_gpu_type_in(job.resources);
+  return recorded.empty() ? job.gpu_type : recorded;
 }
 
 std::span<const Job> earlier_runs_of(const JobPage& page) {

@@ -17,6 +17,7 @@
 #include "cluster_status/text/unicode.h"
 #include "cluster_status/views/cluster_text.h"
 #include "cluster_status/views/job_text.h"
+#include "cluster_status/views/wait_text.h"
 
 namespace cs::views {
 namespace {
@@ -227,6 +228,11 @@ class JobDescriber {
   }
 
   std::string waiting_text(const Job& job) const {
+    if (job.place) {
+      const std::string place = place_in_line_text(tr_, *job.place);
+      const auto start = start_estimate(job);
+      return start ? tr_("{}, about {}", place, moment_text(*start, *report_.snapshot)) : place;
+    }
     std::string reason = dependency_text(job);
     if (reason.empty()) {
       reason = in_mid_sentence(wait_cause_text(tr_, job));

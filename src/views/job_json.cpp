@@ -10,6 +10,7 @@
 #include "cluster_status/text/collections.h"
 #include "cluster_status/views/job_text.h"
 #include "cluster_status/views/tone.h"
+#include "cluster_status/views/wait_text.h"
 
 namespace cs::views {
 namespace {
@@ -74,6 +75,8 @@ ordered_json waiting_job_json(const Translator& tr, const JobRow& row, const Rep
   json["tone"] = tone_name(waiting_tone(job));
   json["advice"] = advice_text(tr, job, report.terms);
   json["never_starts"] = never_starts(job.cause);
+  json["ahead"] = job.place ? ordered_json(job.place->ahead) : nullptr;
+  json["usual_wait_s"] = forecast_json(job.usual_wait);
   json["start_estimate"] = local_moment_json(start_estimate(job), *report.snapshot);
   json["start_text"] = start_text(tr, job, *report.snapshot);
   json["gpus"] = ordered_json::array();

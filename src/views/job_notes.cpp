@@ -7,11 +7,13 @@
 
 #include "cluster_status/model/job.h"
 #include "cluster_status/model/job_groups.h"
+#include "cluster_status/model/wait_account.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
 #include "cluster_status/text/unicode.h"
 #include "cluster_status/views/job_text.h"
+#include "cluster_status/views/wait_text.h"
 
 namespace cs::views {
 namespace {
@@ -33,11 +35,18 @@ std::string running_note(const Translator& tr, const Job& job) {
   return join(parts, "; ");
 }
 
-std::string waiting_note(const Translator& tr, const Job& job, const Report& report) {
+std::string waiting_note(const Translator& tr, const Job& job, const Report& report,
+                         NoteScope scope) {
   std::vector<std::string> parts{waiting_reason_text(tr, job),
                                  start_text(tr, job, *report.snapshot), restarts_text(tr, job)};
+  const bool is_in_list = scope == NoteScope::InList;
+  if (is_in_list && job.usual_wait && job.usual_wait->has_bound()) {
+    parts.push_back(forecast_text(tr, *job.usual_wait));
+  }
   std::erase(parts, "");
-  const std::string advice = advice_text(tr, job, report.terms);
+  // The job's own page goes on to weigh what would help.
+  const std::string advice =
+      is_in_list || !may_be_helped(job) ? advice_text(tr, job, report.terms) : "";
   return advice.empty() ? join(parts, "; ") : fmt::format("{}. {}", join(parts, "; "), advice);
 }
 
@@ -47,20 +56,22 @@ std::string count_or_unknown(std::optional<int64_t> count) {
   return count ? std::to_string(*count) : "?";
 }
 
-std::string note_on_row(const Translator& tr, const JobRow& row, const Report& report) {
+std::string note_on_row(const Translator& tr, const JobRow& row, const Report& report,
+                        NoteScope scope) {
   const Job& job = *row.job;
   if (has_stopped(job.state)) return outcome_text(tr, row);
   const bool is_running = job.state == JobState::Running;
-  if (row.counts.empty()) return is_running ? running_note(tr, job) : waiting_note(tr, job, report);
+  if (row.counts.empty())
+    return is_running ? running_note(tr, job) : waiting_note(tr, job, report, scope);
 
   // That the rest of a sweep waits its turn needs no reason.
   const Job* waiting = is_running ? row.waiting : &job;
-  const std::string counts = counts_text(tr, row.counts);
+  std::string counts = counts_text(tr, row.counts);
   if (waiting == nullptr || (is_running && concern_of(*waiting) == JobConcern::Waiting &&
                              waits_its_turn(waiting->cause))) {
     return counts;
   }
-  return fmt::format("{}. {}", counts, waiting_note(tr, *waiting, report));
+  return fmt::format("{}. {}", counts, waiting_note(tr, *waiting, report, scope));
 }
 
 std::string indented_text(std::string_view text, int64_t indent, int64_t width, size_t most_lines) {

@@ -13,10 +13,13 @@
 
 namespace cs::views {
 
+enum class NoteScope { InList, OnOwnPage };
+
 std::string count_or_unknown(std::optional<int64_t> count);
 
 /// How it is doing, and what to do about that. For an array it begins with the counts.
-std::string note_on_row(const Translator& tr, const JobRow& row, const Report& report);
+std::string note_on_row(const Translator& tr, const JobRow& row, const Report& report,
+                        NoteScope scope);
 
 /// Printable lines no wider than `width`, each with its line feed. Past `most_lines` it is cut.
 std::string indented_text(std::string_view text, int64_t indent, int64_t width, size_t most_lines);

@@ -27,6 +27,7 @@
 #include "cluster_status/views/log_printer.h"
 #include "job_facts.h"
 #include "job_notes.h"
+#include "wait_page.h"
 
 namespace cs::views {
 namespace {
@@ -60,6 +61,9 @@ class JobPageWriter {
     add_rerun();
     for (const gpu::GpuReport& report : files_.gpu_reports) {
       text_ += "\n" + gpu_report_text(report);
+    }
+    if (const Job* waiting = first_waiting_member(page_.chosen)) {
+      text_ += wait_page_text(page_, *waiting, width_);
     }
     add_logs();
     return text_;
@@ -113,8 +117,9 @@ class JobPageWriter {
 
   // An array's counts have their own line.
   std::string note() const {
-    if (!page_.chosen.is_array) return note_on_row(tr_, row_, page_.report);
-    if (row_.waiting != nullptr) return note_on_row(tr_, {.job = row_.waiting}, page_.report);
+    if (!page_.chosen.is_array) return note_on_row(tr_, row_, page_.report, NoteScope::OnOwnPage);
+    if (row_.waiting != nullptr)
+      return note_on_row(tr_, {.job = row_.waiting}, page_.report, NoteScope::OnOwnPage);
     return page_.chosen.is_over() ? tr_.list(use_texts(tr_, row_)) : "";
   }
 
@@ -157,7 +162,7 @@ class JobPageWriter {
     for (const Job& job : page_.chosen.members) {
       if (job.state == JobState::Running && rows.size() < kMostTasksListed) {
         rows.push_back({job.id, excerpt(job.nodes, 20), job.elapsed_text,
-                        note_on_row(tr_, {.job = &job}, page_.report)});
+                        note_on_row(tr_, {.job = &job}, page_.report, NoteScope::OnOwnPage)});
       }
     }
     if (rows.empty()) return;

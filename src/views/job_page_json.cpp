@@ -20,6 +20,7 @@
 #include "cluster_status/views/job_json.h"
 #include "cluster_status/views/job_page.h"
 #include "job_facts.h"
+#include "wait_page.h"
 
 namespace cs::views {
 namespace {
@@ -100,6 +101,9 @@ ordered_json job_page_json(const JobPage& page) {
   json["rerun"] = text_or_null(files.rerun.line);
   json["rerun_notes"] = rerun_notes(files);
 
+  if (const Job* waiting = first_waiting_member(page.chosen)) {
+    add_wait_json(json, page, *waiting);
+  }
   json["gpu_reports"] = ordered_json::array();
   for (const gpu::GpuReport& report : files.gpu_reports) {
     json["gpu_reports"].push_back(gpu_report_json(report));

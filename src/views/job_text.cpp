@@ -11,6 +11,7 @@
 #include "cluster_status/text/time.h"
 #include "cluster_status/text/unicode.h"
 #include "cluster_status/views/cluster_text.h"
+#include "cluster_status/views/wait_text.h"
 #include "note.h"
 
 namespace cs::views {
@@ -171,6 +172,7 @@ std::string wait_cause_text(const Translator& tr, const Job& job) {
 }
 
 std::string waiting_reason_text(const Translator& tr, const Job& job) {
+  if (job.place) return place_in_line_text(tr, *job.place);
   std::string text = wait_cause_text(tr, job);
   if (is_one_of(job.cause, {WaitCause::Dependency, WaitCause::StuckDependency}) &&
       !job.depends_on.empty()) {
@@ -186,9 +188,11 @@ std::string advice_text(const Translator& tr, const Job& job, const SchedulerTer
   };
   switch (job.cause) {
     case WaitCause::Resources:
-      return tr("A smaller or shorter job may start sooner: see cluster-status fit");
     case WaitCause::Priority:
-      return tr("A shorter time limit lets it fill a gap");
+    case WaitCause::NodesUnavailable:
+    case WaitCause::PartitionClosed:
+    case WaitCause::Maintenance:
+      return tr("What would help: {}", command("cluster-status jobs {}"));
     case WaitCause::DeadDependency:
       return tr("Cancel it, or run: {}", command(terms.drop_dependency));
     case WaitCause::StuckDependency:
@@ -198,10 +202,6 @@ std::string advice_text(const Translator& tr, const Job& job, const SchedulerTer
       return tr("Release it: {}", command(terms.release_job));
     case WaitCause::HeldByAdmin:
       return tr("Ask the administrators");
-    case WaitCause::NodesUnavailable:
-    case WaitCause::PartitionClosed:
-      return tr("Try another partition: see cluster-status fit");
-    case WaitCause::Maintenance:
     case WaitCause::TooLong:
       return tr("Shorten it: {}", command(terms.shorten_job));
     case WaitCause::UserLimit:

@@ -58,7 +58,7 @@ void add_entries(std::vector<TableEntry>& entries, const Translator& tr, const R
          .id = row.id,
          .job = row.job,
          .is_array = is_array,
-         .note = note_on_row(tr, row, report),
+         .note = note_on_row(tr, row, report, NoteScope::InList),
          .error_line = row.explained == nullptr ? "" : error_text(*row.explained, is_array)});
   };
   const JobRows& jobs = report.summary.jobs;

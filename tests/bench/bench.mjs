@@ -5,7 +5,7 @@ import { binary, folder, launch, lines, read, sleep, succeed, until, user, write
 import { Lab } from '../support/lab.mjs';
 import { nodeTree } from '../support/node_tree.mjs';
 import { redis } from '../support/servers.mjs';
-import { bigLog, bigMock, nodeName, queuedMock, times } from './mocks.mjs';
+import { bigLog, bigMock, historyMock, nodeName, queuedMock, times } from './mocks.mjs';
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const ms = (seconds) => `${(seconds * 1000).toFixed(seconds < 0.1 ? 2 : 0)} ms`;
@@ -221,6 +221,17 @@ const parts = {
   async history() {
     const file = await fillHistory(30, 500, 12000);
     report('30 days of 500 GPUs and 12,000 jobs a day', fs.statSync(file).size / 1e6, 200, ' MB');
+  },
+
+  async forecast() {
+    const [start, days] = [1767225600, 28];
+    const file = await fillHistory(days, 0, Math.ceil(1e6 / days));
+    await succeed(here(['sqlite3', file, "UPDATE clusters SET host = 'mock '"]));
+    const env = { MOCK_DIR: historyMock(start + days * 86400), CLUSTER_STATUS_HISTORY_DB: file };
+    const { rejected } = JSON.parse((await here([binary, 'fit', '2', '-t', '3:00:00', '--json'], env)).stdout);
+    if (!rejected[0].usual_wait_s) throw new Error('there was no forecast');
+    const [time] = await race([`${binary} fit 2 -t 3:00:00`], 5, here, env, ['--ignore-failure']);
+    report('fit with a forecast from a million past jobs', time * 1000, 200, ' ms');
   },
 
   async mining() {

@@ -47,7 +47,8 @@ Job ended_job(int64_t number, sys_seconds now) {
   job.group = job.account = fmt::format("project{}", number % 40);
   job.command = fmt::format("/home/{}/projects/{}.sh", job.user, job.name);
   job.partition = job.nodes = "partition0";
-  job.resources = {{"cpu", 8}, {"mem", 65536}, {"gpu", 1}};
+  job.resources = {{"cpu", 8}, {"mem", 65536}, {"gpu", 1 << number % 4}};
+  job.limit = hours(1 + number % 7);
   job.submit = now - 4000s;
   job.start = *job.submit + seconds(number % 600);
   job.end = *job.start + 3000s;

@@ -1,5 +1,5 @@
 // Large made-up inputs.
-import { folder, random } from '../support/cli.mjs';
+import { folder, node as nodeWith, random } from '../support/cli.mjs';
 import { detail, now } from '../support/past.mjs';
 
 const PARTITIONS = ['a100', 'h100', 'v100', 'l40', 'mig', 'long', 'short', 'debug'];
@@ -90,6 +90,22 @@ export function queuedMock(nodes, waiting) {
       'PreemptType = preempt/partition_prio\nPriorityWeightFairShare = 100000\nPriorityWeightJobSize = 1000\n',
     assoc_mgr:
       'ClusterName=c Account=lab UserName=user7(7) Partition= DefAssoc=Yes SharesRaw/Norm/Level/Factor=1/1/1/0.50\n',
+  });
+}
+
+/** The cluster of fill-history at a million jobs in 28 days: its cards are all held, and 100 of its jobs wait. */
+export function historyMock(time) {
+  const nodes = 580;
+  const row = (state, id, gpus, hours, [start, where, end], reason) =>
+    `partition0|${state}|user${id % 300}|${id + 1}|${time - 99}|${start}|lab|normal||1|${hours}:00:00||${where}|${end}|` +
+    `1|1|cpu=1,gres/gpu=${gpus}||||${reason}\n`;
+  const running = times(nodes, (id) => row('RUNNING', id, 8, 2, [time - 99, nodeName(id), time + 7101], 'None'));
+  const waiting = times(100, (i) => row('PENDING', nodes + i, 1 << i % 4, 1 + (i % 7), ['N/A', '', 'N/A'], 'Priority'));
+  const full = 'Gres=gpu:a100:8 GresUsed=gpu:a100:8 CPUAlloc=1 State=MIXED Partitions=partition0';
+  return folder({
+    now: `${time} +0000`,
+    scontrol: times(nodes, (i) => nodeWith(nodeName(i), full)).join(''),
+    squeue: [...waiting, ...running].join(''),
   });
 }
 

@@ -12,12 +12,14 @@ const views = {
   'terminal-zh': [['--plain'], { UI_LANG: 'zh' }],
   swiftbar: [['--swiftbar']],
   jobs: [['jobs']],
+  who: [['who']],
   fit: [['fit', 'a100:2', '-t', '2:00:00']],
 };
 for (const [name, [args, env]] of Object.entries(views)) {
   it(`draws ${name} as in its golden file`, async () => {
     const text = (await user({ ...env, TZ }).text(['--demo', ...args]))
       .replaceAll(binary, 'BINARY')
+      .replace(/As of [\d:]+/, 'As of TIME')
       .replace(/(\d\d-\d\d )?\b\d\d:\d\d(?![:\d])(?! \/)/g, 'TIME');
     const file = `${root}/tests/golden/${name}.txt`;
     if (process.env.UPDATE_GOLDEN) write(file, text);

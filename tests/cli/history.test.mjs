@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { it } from 'node:test';
-import { folder, node, pick, read, root, sleep, until, user, write } from '../support/cli.mjs';
+import { binary, folder, launch, node, pick, read, root, sleep, succeed, until, user, write } from '../support/cli.mjs';
 import { csv, detail, now, sql, traces } from '../support/past.mjs';
 import { during } from '../support/servers.mjs';
 
@@ -31,8 +31,20 @@ for (const name of fs.readdirSync(`${root}/tests/history`)) {
       ),
       ['250|4', '2'],
     );
+    assert.deepEqual(await sql(me.file, 'SELECT started - submit, ended - started, deferred FROM jobs'), ['60|3540|0']);
   });
 }
+
+it('reads a file of format 1 that it may not write', async () => {
+  const me = recorder();
+  await sql(me.file, read(`${root}/tests/history/version-1.sql`));
+  fs.chmodSync(me.file, 0o444);
+  const before = fs.readFileSync(me.file);
+  // Root may write anything, unless it gives that up.
+  const asReader = process.getuid() === 0 ? ['setpriv', '--bounding-set=-dac_override'] : [];
+  const log = await succeed(launch([...asReader, binary, 'export'], { env: me.env }));
+  assert.deepEqual([traces(log), fs.readFileSync(me.file)], [{ 7: ['PENDING', 'RUNNING', 'COMPLETED'] }, before]);
+});
 
 it('refuses a newer or a foreign file untouched, and the widgets go on', async () => {
   for (const [made, said] of [

@@ -5,16 +5,18 @@
 #include "cluster_status/mining/analysis.h"
 #include "cluster_status/mining/csv_log.h"
 #include "cluster_status/mining/event_log.h"
+#include "cluster_status/model/wait_forecast.h"
 #include "cluster_status/scheduler/submission.h"
 #include "cluster_status/text/errors.h"
+#include "slurm/saved_log.h"
 #include "slurm/sbatch_reading.h"
 #include "slurm/sbatch_request.h"
 #include "slurm/sbatch_writing.h"
 
 namespace cs {
 
-// The other files that people write: job scripts, the agent's INI file and CSV logs. Only a
-// `UsageError` may come out.
+// The other files that people write: job scripts, the agent's INI file, saved sacct files and CSV
+// logs. Only a `UsageError` may come out.
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   const std::string_view text(data, size);
   try {
@@ -25,6 +27,11 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
       slurm::sbatch_flags_for(submission.request, submission);
     } else if (text.starts_with(';')) {
       agent::read_agent_config(text, "ini");
+    } else if (text.starts_with("JobID")) {
+      WaitEvidence evidence;
+      slurm::read_saved_sacct(text, "log", evidence.past);
+      replay_forecasts(evidence);
+      review_waits(evidence);
     } else {
       const mining::EventLog log = mining::read_csv_log(text, "log", mining::DateForm::Unknown);
       if (mining::analyse(log, {}, {.noise = 0}).replay.fitness() != 1) {

@@ -9,11 +9,14 @@
 #include "cluster_status/model/availability.h"
 #include "cluster_status/model/error_line.h"
 #include "cluster_status/model/fit.h"
+#include "cluster_status/model/holders.h"
 #include "cluster_status/model/identify_gpus.h"
 #include "cluster_status/model/job.h"
 #include "cluster_status/model/report.h"
 #include "cluster_status/model/snapshot.h"
 #include "cluster_status/model/summary.h"
+#include "cluster_status/model/wait_account.h"
+#include "cluster_status/model/waiting_line.h"
 #include "cluster_status/scheduler/capture.h"
 #include "cluster_status/scheduler/query.h"
 #include "cluster_status/scheduler/scheduler.h"
@@ -58,13 +61,13 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
     capture.set(section, std::string(take_until(text, '\0')), kRunAt);
   }
   capture.set(scheduler::kAgents, std::string(text), kRunAt);
-  slurm::read_queue(capture.text(slurm::kQueue), 0s);
 
   auto snapshot = std::make_shared<Snapshot>(slurm.read_snapshot(capture, "alice"));
   gpu::add_job_cards(capture.text(scheduler::kJobGpus), kRunAt, *snapshot);
   gpu::add_node_cards(capture.text(scheduler::kNodeGpus), kRunAt, *snapshot);
   gpu::add_agent_use(capture.text(scheduler::kAgents), *snapshot);
   identify_gpus(*snapshot, "");
+  find_places_in_line(*snapshot);
   const Report report{.terms = slurm.terms(),
                       .snapshot = snapshot,
                       .summary = summarize(*snapshot, {.gpu_only = false}),
@@ -96,10 +99,15 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
 
   find_fit(*snapshot, {.gpus_per_node = 2});
   find_fit(*snapshot, {.vram = 1, .gpus = 3, .time = 9h, .array_tasks = 5});
+  count_holdings({.snapshot = *snapshot,
+                  .names = GpuNames(*snapshot, report.summary),
+                  .jobs = slurm::read_queue(capture.text(slurm::kQueue), 0s)});
   const scheduler::JobTools& tools = slurm.job_tools();
   for (const Job& job : snapshot->jobs) {
     tools.log_files(job);
     tools.rerun(job, {1, 3}, {.memory = 2048}, text);
+    account_for_wait(*snapshot, job,
+                     tools.read_request(capture.text(slurm::kAllJobs), job, *snapshot), {});
   }
   const ErrorLine error = pick_error_line(
       {text}, JobState::Failed, [&](std::string_view line) { return tools.read_notice(line); });

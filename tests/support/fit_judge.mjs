@@ -18,9 +18,9 @@ const HOUR = 3600;
 
 const runningIds = (jobs) => jobs.filter((job) => job.state === 'RUNNING').map((job) => job.id);
 const isEnding = (jobs) => jobs.some((job) => job.state === 'COMPLETING');
-const hasPlan = (job) => job.state === 'PENDING' && job.planned !== '(null)' && /^\d+$/.test(job.start);
+export const hasPlan = (job) => job.state === 'PENDING' && job.planned !== '(null)' && /^\d+$/.test(job.start);
 
-function question({ one, chance }, site) {
+export function question({ one, chance }, site) {
   const partition = one(...site.partitions.flatMap((entry) => Array(entry.weight).fill(entry)));
   const flags = ['-p', partition.name, '-t', `${60 * one(...partition.hours)}`, ...partition.flags];
   if (partition.withoutGpus) {
@@ -41,7 +41,7 @@ function question({ one, chance }, site) {
   return { user: one(...partition.users), flags };
 }
 
-class Judge {
+export class Judge {
   constructor(lab, site) {
     this.lab = lab;
     this.site = site;
@@ -78,9 +78,14 @@ class Judge {
   submit = (user, flags) =>
     this.lab.run(user, ['sbatch', '--parsable', '-o', '/dev/null', ...flags, '--wrap=exec sleep 1000000']);
 
-  async ask({ user, flags }) {
+  /** On the login node, as that user. */
+  run(user, words) {
     this.clients[user] ??= this.lab.client('LOCAL=1', user);
-    const result = await this.clients[user].run(['fit', '--json', '--refresh', ...flags]);
+    return this.clients[user].run([...words, '--json', '--refresh']);
+  }
+
+  async ask({ user, flags }) {
+    const result = await this.run(user, ['fit', ...flags]);
     if (result.status > 1) throw new Error(`fit ${flags.join(' ')}: ${result.stderr}`);
     return JSON.parse(result.stdout);
   }
@@ -89,7 +94,11 @@ class Judge {
   async outcomeOf(user, flags, before) {
     const sent = await this.submit(user, flags);
     if (sent.status !== 0) return { started: false, refusal: sent.stderr };
-    const id = sent.stdout.trim();
+    return this.fateOf(sent.stdout.trim(), before);
+  }
+
+  /** The same for a job that has just been submitted or changed. It is cancelled afterwards. */
+  async fateOf(id, before) {
     const runs = ({ jobs }) => runningIds(jobs).includes(id);
     const evicted = ({ jobs }) => runningIds(before).filter((other) => !runningIds(jobs).includes(other));
 

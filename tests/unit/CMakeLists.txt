@@ -25,6 +25,8 @@ add_executable(unit-tests
   slow_site_test.cpp
   slurm_test.cpp
   text_test.cpp
+  wait_forecast_test.cpp
+  waiting_test.cpp
   watch_test.cpp
   support/fake_clock.cpp
   support/fake_transport.cpp

@@ -95,6 +95,7 @@ TEST_CASE("What waits for a job that will never start will never start") {
 
 TEST_CASE("Of a huge sweep a sample is read, which misses no way of ending") {
   std::vector<Job> jobs;
+  jobs.reserve(10'000);
   for (int task = 0; task < 10'000; ++task) {
     jobs.push_back(
         own_job(fmt::format("7_{}", task), task == 9'876 ? JobState::TimedOut : JobState::Failed));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cluster_status/heatmap/parameters.h"
+#include "cluster_status/history/records.h"
 #include "cluster_status/model/report.h"
 #include "cluster_status/net/http.h"
 #include "cluster_status/refresh/clusters.h"
@@ -28,5 +29,10 @@ HeatMap draw_heat_map(const refresh::Cluster& cluster, const Report& report,
 /// The server's page.
 net::HttpResponse serve_heat_map(const refresh::ChosenClusters& clusters,
                                  const net::Parameters& parameters);
+
+/// From Prometheus, or else from the RRD files. Empty where the settings name neither. Throws
+/// `std::runtime_error` when it cannot be read.
+history::UseAnswers ask_site_monitoring(const Settings& settings,
+                                        const std::vector<history::UseWindow>& windows);
 
 }  // namespace cs::heatmap

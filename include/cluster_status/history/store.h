@@ -14,6 +14,7 @@
 
 #include "cluster_status/history/observation.h"
 #include "cluster_status/history/records.h"
+#include "cluster_status/model/job_trace.h"
 #include "cluster_status/text/time.h"
 
 namespace cs::history {
@@ -70,6 +71,8 @@ class Store {
   AvailabilityHistory availability(std::string_view host, sys_seconds since) const;
   /// Of that host, or with an empty one of all. They come in the order of their first events.
   std::vector<LoggedJob> jobs(std::string_view host, const JobFilter& filter) const;
+  /// The GPU jobs that are open, or ended after `since`.
+  JobTrace job_trace(std::string_view host, sys_seconds since, TraceExtent extent) const;
   UseSource utilisation(std::string_view host) const;
 
  private:

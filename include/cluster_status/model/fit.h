@@ -13,6 +13,7 @@
 #include "cluster_status/model/request.h"
 #include "cluster_status/model/rules.h"
 #include "cluster_status/model/snapshot.h"
+#include "cluster_status/model/wait_estimate.h"
 #include "cluster_status/text/time.h"
 
 namespace cs {
@@ -34,6 +35,8 @@ struct FitOption {
   std::vector<std::string> nodes;
   /// The cards that it may get, the strongest first.
   std::vector<GpuModel> models;
+  /// On all its nodes together.
+  int64_t gpus = 0;
   bool mig = false;
   bool preemptible = false;
   bool for_debugging = false;
@@ -96,6 +99,8 @@ struct FitRejection {
   /// How to submit it all the same, and when it would then start. Empty where we cannot tell when.
   std::optional<FitOption> queued;
   FitHints hints;
+  /// What the history says of jobs like it here, where there is one.
+  std::optional<WaitForecast> usual_wait;
 
   /// The partition lacks what was asked for, or is closed to the user.
   bool is_beside_the_point() const;

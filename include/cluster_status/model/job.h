@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "cluster_status/model/resources.h"
+#include "cluster_status/model/wait_estimate.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
@@ -153,6 +154,15 @@ struct JobOutput {
   bool is_terminal = false;
 };
 
+/// Where a waiting job stands among those that compete with it.
+struct PlaceInLine {
+  /// Jobs, with an array's tasks one by one as far as its throttle lets them run.
+  int64_t ahead = 0;
+  std::string partition;
+  /// The model that it waits for. Empty where it could get several, or wants none.
+  std::string cards;
+};
+
 struct Job {
   /// As people write it: "7", "7_3", "7_[4-9%2]" or "7+1".
   std::string id;
@@ -170,6 +180,8 @@ struct Job {
   WaitCause cause = WaitCause::Unknown;
   /// More than 1 where a row stands for many array tasks.
   int64_t tasks = 1;
+  /// How many of them wait only for room. Only the list of everyone's jobs tells that.
+  int64_t competing_tasks = 0;
 
   std::optional<seconds> elapsed;
   /// May be `kUnlimited`.
@@ -190,6 +202,8 @@ struct Job {
   std::vector<std::string> depends_on;
 
   DependencyRule dependency_rule = DependencyRule::All;
+  /// It was submitted with a hold, a begin time or a reservation.
+  bool was_deferred = false;
   /// How often it was requeued.
   int64_t restarts = 0;
   std::string command;
@@ -202,6 +216,9 @@ struct Job {
   std::optional<int64_t> peak_memory;
   /// The line of its output that tells why it failed. It is unset until that was looked for.
   std::optional<std::string> error_line;
+  // Each is set only for the first few of the user's waiting jobs.
+  std::optional<PlaceInLine> place;
+  std::optional<WaitForecast> usual_wait;
 
   // The scheduler's own words, for display only.
   std::string state_text;
@@ -232,8 +249,12 @@ std::optional<seconds> time_left(const Job& job);
 /// It is in the last tenth of its time, and at most in the last quarter of an hour. Very short jobs
 /// never are.
 bool is_near_limit(const Job& job);
+/// No limit, person or other job holds it.
+bool waits_only_for_room(const Job& job);
 /// The scheduler's estimate, for a waiting job that can start.
 std::optional<sys_seconds> start_estimate(const Job& job);
+/// The 7 of "7_3" or "7+1", or 0.
+int64_t leading_number_of(std::string_view id);
 /// A range of array tasks as one id a task. Any other job gives its own id.
 std::vector<std::string> task_ids(const Job& job);
 /// Empty unless it belongs to an array.

@@ -38,5 +38,7 @@ std::vector<ChosenJob> choose_jobs(const Snapshot& snapshot, std::string_view wo
 
 /// The task whose output says most: one that failed, or else that runs, or else that has run.
 const Job& most_telling_member(const ChosenJob& chosen);
+/// Null where none waits.
+const Job* first_waiting_member(const ChosenJob& chosen);
 
 }  // namespace cs

@@ -37,11 +37,19 @@ Standing standing_of(WaitCause cause, bool has_plan);
 
 /// One job, or the tasks of one array.
 struct WaitingJob {
+  /// Its id, or its array's.
+  int64_t number = 0;
   size_t origin = 0;
   int64_t priority = 0;
   Standing standing = Standing::Competing;
   /// The main scheduler gives its partitions' nodes to no later job.
   bool holds_up_partitions = true;
+  // These three are known only of a competing job.
+  int64_t tasks = 1;
+  /// For each task.
+  int64_t gpus = 0;
+  /// An index into `Queue::demand`, if it asks for any.
+  std::optional<size_t> demand;
 };
 
 /// What the competing jobs of one origin ask for, of one type of card.
@@ -61,6 +69,7 @@ struct Plan {
 };
 
 struct RunningJob {
+  std::string id;
   size_t origin = 0;
   sys_seconds start;
   /// When it reaches its limit, if it has one.

@@ -11,6 +11,14 @@
 
 namespace cs {
 
+/// What a job that is already waiting keeps through a change.
+struct QueuedJob {
+  int64_t number = 0;
+  int64_t priority = 0;
+  /// The index of the partition in which it has that priority.
+  size_t partition = 0;
+};
+
 /// What a job asks for. Memory is in MiB.
 struct Request {
   /// As the user wrote it. Empty takes any.
@@ -64,6 +72,12 @@ struct Request {
   std::optional<int64_t> array_tasks;
   std::optional<int64_t> array_throttle;
   int64_t array_last_index = 0;
+
+  /// It is to wait for a job, a time or a person first.
+  bool is_deferred = false;
+  /// Set for a job that is in the queue. Its account, its reservation and its cards' type then stay
+  /// as they are.
+  std::optional<QueuedJob> queued;
 
   bool wants_gpus() const { return gpus_per_node || gpus || gpus_per_task; }
 };

@@ -30,6 +30,16 @@ inline std::string typed_gpu_resource(std::string_view type) {
   return std::string(resource::kGpu).append(":").append(type);
 }
 
+/// The type of its GPUs, where all are of one that it names.
+inline std::string only_gpu_type_in(const Resources& resources) {
+  const std::string prefix = typed_gpu_resource("");
+  const auto typed = resources.lower_bound(prefix);
+  const auto all = resources.find(resource::kGpu);
+  const bool is_all = typed != resources.end() && typed->first.starts_with(prefix) &&
+                      all != resources.end() && typed->second == all->second;
+  return is_all ? typed->first.substr(prefix.size()) : "";
+}
+
 inline std::optional<int64_t> amount_of(const Resources& resources, std::string_view name) {
   const auto found = resources.find(name);
   if (found == resources.end()) return std::nullopt;

@@ -61,6 +61,7 @@ std::vector<std::string> glob(const std::string& pattern);
 /// The path after following a link at its end, also where the link leads to nothing yet.
 std::string target_of(const std::string& path);
 bool exists(const std::string& path);
+bool is_same_file(const std::string& a, const std::string& b);
 bool is_dir(const std::string& path);
 bool is_regular_file(const std::string& path);
 bool is_program(const std::string& path);

@@ -29,6 +29,8 @@ class FitSearch {
   /// Shows the soonest option to its scheduler, and withdraws it if that refuses. The call is dear
   /// for the controller, so it is made once.
   void verify();
+  /// Adds what the history says of the waits, where it starts now nowhere.
+  void add_usual_waits();
 
  private:
   void ask(bool force);

@@ -9,6 +9,9 @@
 #include "cluster_status/model/error_line.h"
 #include "cluster_status/model/failed_tasks.h"
 #include "cluster_status/model/job.h"
+#include "cluster_status/model/request.h"
+#include "cluster_status/model/snapshot.h"
+#include "cluster_status/model/wait_account.h"
 
 namespace cs::scheduler {
 
@@ -27,6 +30,20 @@ struct Rerun {
   std::string line;
   /// What the user should check in it, if anything.
   std::string doubt;
+};
+
+/// What a waiting job's priority is made of.
+struct JobPriority {
+  struct Part {
+    /// For people, as in "fair-share".
+    std::string_view name;
+    int64_t value = 0;
+  };
+
+  int64_t number = 0;
+  int64_t total = 0;
+  /// The same ones for each job.
+  std::vector<Part> parts;
 };
 
 /// What a scheduler knows about one job's files, and the commands that act on it. It starts no
@@ -53,6 +70,17 @@ class JobTools {
 
   /// Each id is a job's, an array's, or that of some of an array's tasks.
   virtual std::vector<std::string> cancel_command(const std::vector<std::string>& ids) const = 0;
+
+  // For a waiting job.
+
+  virtual std::vector<std::string> request_command(const Job& job) const = 0;
+  /// From the output of that. Nothing where it asks for what we do not model.
+  virtual std::optional<Request> read_request(std::string_view text, const Job& job,
+                                              const Snapshot& snapshot) const = 0;
+  virtual std::vector<std::string> priority_command(const std::vector<int64_t>& numbers) const = 0;
+  virtual std::vector<JobPriority> read_priorities(std::string_view text) const = 0;
+  /// A line for the user's shell. We never run it.
+  virtual std::string change_line(const Job& job, const JobChange& change) const = 0;
 };
 
 }  // namespace cs::scheduler

@@ -7,6 +7,7 @@
 
 #include "cluster_status/model/failure.h"
 #include "cluster_status/model/job.h"
+#include "cluster_status/model/job_trace.h"
 #include "cluster_status/model/request.h"
 #include "cluster_status/model/snapshot.h"
 #include "cluster_status/model/terms.h"
@@ -60,6 +61,10 @@ class Scheduler {
   /// The jobs in one section, for the history. Empty for a section that lists none.
   virtual std::vector<Job> read_jobs(const Section& section, std::string_view text,
                                      seconds utc_offset) const = 0;
+  /// Adds the jobs in a file that a user has saved from the accounting, with their ids. Throws
+  /// `UsageError`, naming `name` and the line.
+  virtual void read_saved_log(std::string_view text, std::string_view name,
+                              JobTrace& trace) const = 0;
   /// A capture that gives the same counts, with each user, account, group, job, reservation and
   /// host name replaced, and without free text and paths. `snapshot` is the capture's own.
   virtual Capture anonymise(const Capture& capture, const Snapshot& snapshot) const = 0;

@@ -10,6 +10,9 @@ namespace cs::views {
 
 enum class Hints { Hidden, Shown };
 
+/// `never` is for one that no wait lifts.
+std::string refusal_text(const Refusal& refusal, bool never, const SchedulerTerms& terms);
+
 /// When a request might start in a partition and why not now. The hints are the nearest requests
 /// that do start.
 std::string rejection_text(const FitRejection& rejection, const Snapshot& snapshot,

@@ -10,6 +10,7 @@
 #include "cluster_status/text/json.h"
 #include "cluster_status/views/job_files.h"
 #include "cluster_status/views/translator.h"
+#include "cluster_status/views/wait_facts.h"
 
 namespace cs::views {
 
@@ -18,6 +19,8 @@ struct JobPage {
   const Report& report;
   const ChosenJob& chosen;
   const JobFiles& files;
+  /// About the job's first waiting member, if it has one.
+  const WaitFacts& wait;
 };
 
 /// Prose wraps at `width`. Paths, commands and the job's own output do not, so that they can be
