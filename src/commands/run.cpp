@@ -22,12 +22,7 @@
 namespace cs::commands {
 namespace {
 
-void declare_program(CLI::App& program, Outcome& outcome) {
-  // The commands inherit these three.
-  program.formatter_fn(format_help);
-  program.option_defaults()->take_last();
-  program.require_subcommand(0, 1);
-
+void add_commands(CLI::App& program, Outcome& outcome) {
   add_fit(program, outcome);
   add_jobs(program, outcome);
   add_logs(program, outcome);
@@ -47,6 +42,22 @@ void declare_program(CLI::App& program, Outcome& outcome) {
   program.add_subcommand(notify::kDeliverCommand)
       ->group("")
       ->callback(notify::deliver_notifications);
+}
+
+bool may_concern_a_command(std::string_view word) {
+  return !word.starts_with("--") || word.starts_with("--help");
+}
+
+void declare_program(CLI::App& program, Outcome& outcome, const std::vector<std::string>& words) {
+  // The commands inherit these three.
+  program.formatter_fn(format_help);
+  program.option_defaults()->take_last();
+  program.require_subcommand(0, 1);
+
+  // Declaring them would be a fifth of the work of a front end's answer from the cache.
+  if (std::ranges::any_of(words, may_concern_a_command)) {
+    add_commands(program, outcome);
+  }
   add_modes(program, outcome);
 }
 
@@ -104,7 +115,7 @@ ExitCode parse_and_run(std::vector<std::string> words) {
       "cluster-status");
   Outcome outcome;
   try {
-    declare_program(program, outcome);
+    declare_program(program, outcome, words);
     put_command_first(program, words);
     // CLI11 takes its words from the back.
     std::ranges::reverse(words);
