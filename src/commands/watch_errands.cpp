@@ -11,6 +11,7 @@
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
+#include "output.h"
 
 namespace cs::commands {
 namespace {

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <utility>
 
+#include "cluster_status/model/error_line.h"
 #include "cluster_status/text/collections.h"
 
 namespace cs {

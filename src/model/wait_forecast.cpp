@@ -1,6 +1,7 @@
 #include "cluster_status/model/wait_forecast.h"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <span>
 #include <string_view>

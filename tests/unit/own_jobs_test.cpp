@@ -14,6 +14,7 @@
 #include "cluster_status/model/job_choice.h"
 #include "cluster_status/model/job_rows.h"
 #include "slurm/job_fields.h"
+#include "slurm/sections.h"
 #include "support/catch.h"
 #include "support/snapshots.h"
 

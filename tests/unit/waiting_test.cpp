@@ -26,6 +26,7 @@
 #include "cluster_status/views/wait_text.h"
 #include "slurm/queue.h"
 #include "slurm/queued_job.h"
+#include "slurm/sections.h"
 #include "support/catch.h"
 #include "support/fits.h"
 #include "support/snapshots.h"

@@ -8,6 +8,7 @@
 #include "cluster_status/model/job.h"
 #include "cluster_status/model/snapshot.h"
 #include "cluster_status/model/wait_estimate.h"
+#include "cluster_status/text/json.h"
 #include "cluster_status/text/time.h"
 #include "cluster_status/views/translator.h"
 

@@ -7,6 +7,7 @@
 
 #include "cluster_status/model/wait_estimate.h"
 #include "cluster_status/model/wait_forecast.h"
+#include "cluster_status/text/json.h"
 
 namespace cs::views {
 

@@ -8,6 +8,7 @@
 
 #include "cluster_status/model/holders.h"
 #include "cluster_status/model/report.h"
+#include "cluster_status/text/json.h"
 
 namespace cs::views {
 
