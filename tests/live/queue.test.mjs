@@ -7,13 +7,14 @@ import { judgeFit } from '../support/fit_judge.mjs';
 import { withLab } from '../support/lab.mjs';
 import { campus, randomSite } from '../support/sites.mjs';
 
-const seed = Number(process.env.QUEUE_SEED ?? 1);
+// Some seeds make up a site so full that hardly a job starts, which judges nothing. These do not.
+const usualSeeds = { campus: 1, capped: 1, qos: 25, tiers: 26 };
 const questions = Number(process.env.QUEUE_QUESTIONS ?? 24);
 const sites = {
   campus: () => campus(),
   capped: () => campus('bf_window=1440,bf_max_job_user=3'),
-  qos: () => randomSite(seed, 'qos'),
-  tiers: () => randomSite(seed + 100, 'partition_prio'),
+  qos: (seed) => randomSite(seed, 'qos'),
+  tiers: (seed) => randomSite(seed + 100, 'partition_prio'),
 };
 
 const summaryOf = ({ user, flags, answer, outcome }) =>
@@ -23,7 +24,8 @@ const summaryOf = ({ user, flags, answer, outcome }) =>
 const allowed = (share, total) => Math.max(1, Math.floor(share * total));
 
 for (const name of (process.env.QUEUE_SITES ?? 'campus').split(',')) {
-  const site = sites[name]();
+  const seed = Number(process.env.QUEUE_SEED ?? usualSeeds[name]);
+  const site = sites[name](seed);
   withLab(`fit on the site "${name}"`, site.options, (lab) =>
     it('knows which jobs start at once, and when the others will', async (t) => {
       const tally = await judgeFit(lab, site, seed, questions);
