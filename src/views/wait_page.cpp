@@ -246,6 +246,14 @@ class WaitPageWriter {
           "The job is killed at its new limit, and only an administrator can raise that again.", 0,
           width_, kMostRowsAboutWait);
     }
+    if (std::ranges::any_of(account_.changes, [](const JobChange& change) {
+          return change.option.later.has_value();
+        })) {
+      text_ += indented_text(
+          "A later start is only our estimate. If the job is then planned later than it is now, "
+          "move it back.",
+          0, width_, kMostRowsAboutWait);
+    }
   }
 
   const JobPage& page_;

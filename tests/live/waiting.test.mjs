@@ -148,7 +148,7 @@ withLab('waiting on the campus', site.options, (lab) => {
         ? fate.started
         : fate.started || (hasPlan(fate.job) && fate.job.start <= change.start_estimate + HOUR);
       results.push({ isRight, change });
-      if (!isRight) t.diagnostic(JSON.stringify({ change, fate, job }));
+      if (!isRight) t.diagnostic(JSON.stringify({ change, fate, flags: job.flags, planned: job.start }));
     }
     const share = (now) => {
       const some = results.filter(({ change }) => change.starts_now === now);
