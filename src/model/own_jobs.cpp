@@ -53,7 +53,8 @@ void merge_ended_job(const Job& ended, Job& job) {
 // The lowest wins a task. One that was requeued is waiting again, whatever its last run came to.
 int rank_of_claim(const Job& job) {
   if (job.state == JobState::Gone) return 4;
-  return (is_over(job.state) ? 2 : 0) + (job.is_task_range() ? 1 : 0);
+  if (is_over(job.state)) return job.is_task_range() ? 3 : 2;
+  return job.is_task_range() ? 1 : 0;
 }
 
 // A row that is left with no task gets a count of 0.

@@ -227,10 +227,9 @@ std::string target_of(const std::string& path) {
 bool exists(const std::string& path) { return status_of(path).has_value(); }
 
 bool is_same_file(const std::string& a, const std::string& b) {
-  struct stat first {};
-  struct stat second {};
-  return stat(a.c_str(), &first) == 0 && stat(b.c_str(), &second) == 0 &&
-         first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+  const auto first = status_of(a);
+  const auto second = status_of(b);
+  return first && second && first->st_dev == second->st_dev && first->st_ino == second->st_ino;
 }
 
 bool is_dir(const std::string& path) {

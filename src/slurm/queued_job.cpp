@@ -4,8 +4,6 @@
 #include <array>
 #include <cmath>
 
-#include <fmt/format.h>
-
 #include "cluster_status/model/availability.h"
 #include "cluster_status/model/rules.h"
 #include "cluster_status/text/collections.h"
@@ -170,8 +168,7 @@ std::string update_line(const Job& job, const JobChange& change) {
     words.push_back("Partition=" + change.partition);
   }
   if (const auto time = change.time_limit) {
-    // Always with the hours, since "25:00" could be read as 25 hours.
-    words.push_back(fmt::format("TimeLimit={}{}", *time < 1h ? "0:" : "", format_clock(*time)));
+    words.push_back("TimeLimit=" + format_clock_with_hours(*time));
   }
   return shell_line(words);
 }

@@ -102,6 +102,11 @@ std::string format_clock(seconds duration) {
   return fmt::format("{}:{:02}", minute, second);
 }
 
+std::string format_clock_with_hours(seconds duration) {
+  if (duration >= 1h) return format_clock(duration);
+  return fmt::format("0:{:02}:{:02}", duration / 1min, duration.count() % 60);
+}
+
 std::string format_duration(seconds duration) {
   if (duration < 1min) return fmt::format("{}s", duration.count());
   if (duration < 1h) return fmt::format("{}m", duration / 1min);

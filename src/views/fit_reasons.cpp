@@ -180,11 +180,7 @@ std::string fits_with_flag(std::string_view flag_pattern, std::string_view value
 }
 
 std::string shorter_time_text(const ShorterTime& shorter, const SchedulerTerms& terms) {
-  // Always with the hours, since "25:00" could be read as 25 hours.
-  const seconds time = shorter.time;
-  const std::string clock =
-      time < 1h ? fmt::format("0:{:02}:{:02}", time / 1min, time.count() % 60) : format_clock(time);
-  std::string text = fits_with_flag(terms.time_flag, clock);
+  std::string text = fits_with_flag(terms.time_flag, format_clock_with_hours(shorter.time));
   switch (shorter.cause) {
     case ShorterTime::Cause::BeforeReservation:
       return text + ", before reservation " + shorter.reservation;

@@ -74,6 +74,15 @@ std::string note_on_row(const Translator& tr, const JobRow& row, const Report& r
   return fmt::format("{}. {}", counts, waiting_note(tr, *waiting, report, scope));
 }
 
+std::string indented_table(const TableRows& rows, size_t indent, int64_t width) {
+  const std::string table = format_table(rows);
+  std::string text;
+  for (const std::string_view line : split_lines(table)) {
+    text += ellipsize(std::string(indent, ' ').append(line), width) + '\n';
+  }
+  return text;
+}
+
 std::string indented_text(std::string_view text, int64_t indent, int64_t width, size_t most_lines) {
   if (text.empty()) return "";
   const int64_t room = std::max<int64_t>(4, width - indent);

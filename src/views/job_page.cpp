@@ -171,10 +171,7 @@ class JobPageWriter {
     text_ += running > count_of(rows)
                  ? fmt::format("\nRunning, the first {} of {}:\n", rows.size(), running)
                  : "\nRunning:\n";
-    const std::string table = format_table(rows);
-    for (const std::string_view line : split_lines(table)) {
-      text_ += ellipsize(fmt::format("  {}", line), width_) + '\n';
-    }
+    text_ += indented_table(rows, 2, width_);
   }
 
   void add_failure(const TaskFailure& failure) {

@@ -69,10 +69,7 @@ class WaitPageWriter {
   void add_rows(TableRows rows, size_t most = kMostRowsAboutWait) {
     const size_t more = rows.size() - std::min(rows.size(), most);
     rows.resize(rows.size() - more);
-    const std::string table = format_table(rows);
-    for (const std::string_view line : split_lines(table)) {
-      text_ += ellipsize(fmt::format("  {}", line), width_) + '\n';
-    }
+    text_ += indented_table(rows, 2, width_);
     if (more > 0) {
       text_ += fmt::format("  and {}\n", format_count(static_cast<int64_t>(more), "more row"));
     }

@@ -72,12 +72,7 @@ class WhoWriter {
   }
 
  private:
-  void add_table(const TableRows& rows) {
-    const std::string table = format_table(rows);
-    for (const std::string_view line : split_lines(table)) {
-      text_ += ellipsize(line, width_) + '\n';
-    }
-  }
+  void add_table(const TableRows& rows) { text_ += indented_table(rows, 0, width_); }
 
   std::vector<std::string> heading(std::string first, std::string last) const {
     std::vector<std::string> cells{std::move(first), "HELD", "PREEMPTIBLE"};
@@ -117,7 +112,9 @@ class WhoWriter {
   void add_holders(HolderKind kind) {
     const bool by_user = kind == HolderKind::User;
     const bool has_one_type = holdings_.types.size() == 1;
-    TableRows rows{heading(by_user ? "USER" : "ACCOUNT", has_one_type ? "NEXT FREE" : "TYPES")};
+    const char* first_title = by_user ? "USER" : "ACCOUNT";
+    const char* last_title = has_one_type ? "NEXT FREE" : "TYPES";
+    TableRows rows{heading(first_title, last_title)};
     for (const Holder& holder : by_user ? holdings_.users : holdings_.accounts) {
       const std::string name =
           holder.name.empty() ? "(none)" : cut_in_middle(printable(holder.name), 20);

@@ -38,6 +38,7 @@ TEST_CASE("Slurm's times are read in each form, and a word is no time") {
   for (int round = 0; round < 2000; ++round) {
     const seconds duration(dice.below(int64_t{1} << dice.below(26)));
     REQUIRE(parse_clock(format_clock(duration)) == duration);
+    REQUIRE(parse_clock(format_clock_with_hours(duration)) == duration);
   }
 }
 

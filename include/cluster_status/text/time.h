@@ -42,6 +42,8 @@ std::optional<seconds> parse_duration(std::string_view text);
 
 /// "0:04", "1:23:45" or "2-00:00:00".
 std::string format_clock(seconds duration);
+/// "0:25:00", for a limit that the user is to type: "25:00" could be read as 25 hours.
+std::string format_clock_with_hours(seconds duration);
 
 /// "45s", "25m", "1h 23m" or "2d 4h".
 std::string format_duration(seconds duration);
