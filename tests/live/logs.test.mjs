@@ -137,13 +137,16 @@ withLab('the output of jobs', { accounting: true }, (lab) => {
     await until('two tasks', () => fs.existsSync(`${dir}/slurm-${id}_6.out`));
     await lab.clear();
     const client = lab.client();
-    const { rerun } = await until('the accounting', async () => {
-      const job = await page(client, id);
-      return job.rerun_notes.length === 0 && job;
+    // A page can know a job before the cache does, since it also asks for that job alone.
+    const fetched = await until('the accounting', async () => {
+      await page(client, id);
+      const section = read(`${client.cache()}/sacct`);
+      return new RegExp(`^${id}_3\x1f\\d+\x1fFAILED`, 'm').test(section) && section;
     });
+    assert.ok(!fetched.includes('--array=0,3,6'));
+    const { rerun, rerun_notes: notes } = await page(client, id);
     assert.match(rerun, /^sbatch '?--array=0,3[\d,]*%1/);
-    const fetched = read(`${client.cache()}/sacct`);
-    assert.ok(fetched.includes(`${id}_3`) && !fetched.includes('--array=0,3,6'));
+    assert.deepEqual(notes, []);
   });
 
   it('keeps the earlier run of a requeued job, and its log', async () => {
