@@ -9,6 +9,7 @@
 
 #include <fmt/format.h>
 
+#include "cluster_status/os/accounts.h"
 #include "cluster_status/os/files.h"
 #include "cluster_status/os/proc.h"
 #include "cluster_status/os/system.h"

@@ -48,6 +48,7 @@ void follow_menu(const refresh::ClusterChoice& choice, views::Lens lens) {
         views::build_menu(overview, {.lens = lens,
                                      .clock = in_seconds ? MenuClock::Seconds : MenuClock::Minutes,
                                      .now = os::now()});
+    stream.set_program(os::own_path());
     const auto frame = in_seconds ? stream.next_whole_frame(menu)
                                   : stream.next_frame(menu, overview.language,
                                                       os::steady_now().time_since_epoch());

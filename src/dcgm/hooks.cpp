@@ -1,6 +1,5 @@
 #include "cluster_status/dcgm/hooks.h"
 
-#include <pwd.h>
 #include <syslog.h>
 #include <unistd.h>
 
@@ -9,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "cluster_status/os/accounts.h"
 #include "cluster_status/os/clock.h"
 #include "cluster_status/os/files.h"
 #include "cluster_status/os/system.h"
@@ -28,15 +28,14 @@ scheduler::HookJob completed(scheduler::HookJob job) {
   std::ranges::replace_if(
       job.node, [](char c) { return !is_word(c) && c != '-' && c != '.'; }, '_');
 
-  const passwd* account =
-      job.uid < 0 ? getpwnam(job.user.c_str()) : getpwuid(static_cast<uid_t>(job.uid));
-  if (account == nullptr) return job;
-  job.uid = account->pw_uid;
+  const auto account = job.uid < 0 ? os::find_account(job.user) : os::find_account(job.uid);
+  if (!account) return job;
+  job.uid = account->uid;
   if (job.gid < 0) {
-    job.gid = account->pw_gid;
+    job.gid = account->gid;
   }
   if (job.user.empty()) {
-    job.user = account->pw_name;
+    job.user = account->name;
   }
   return job;
 }

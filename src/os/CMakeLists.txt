@@ -1,6 +1,7 @@
 add_layer(os
   USES text
   SOURCES
+    accounts.cpp
     clock.cpp
     files.cpp
     lock.cpp

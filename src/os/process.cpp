@@ -14,6 +14,7 @@
 
 #include <fmt/format.h>
 
+#include "cluster_status/os/accounts.h"
 #include "cluster_status/os/clock.h"
 #include "cluster_status/os/terminal.h"
 #include "cluster_status/text/collections.h"
@@ -95,13 +96,11 @@ std::optional<End> reason_to_finish(bool too_large, bool exited, steady_time dea
   return std::nullopt;
 }
 
-bool become_user(uid_t uid, gid_t gid) {
+bool become_user(uid_t uid, gid_t gid, const std::vector<gid_t>& groups) {
   if (geteuid() == uid) return true;
-  const std::string name = user_name(uid);
-  // macOS declares the group of initgroups as int.
-  const int result =
-      name.empty() ? setgroups(1, &gid) : initgroups(name.c_str(), static_cast<int>(gid));
-  return result == 0 && setgid(gid) == 0 && setuid(uid) == 0;
+  // macOS declares the count as int.
+  const auto count = static_cast<int>(groups.size());
+  return setgroups(count, groups.data()) == 0 && setgid(gid) == 0 && setuid(uid) == 0;
 }
 
 }  // namespace
@@ -169,7 +168,9 @@ ProcessResult run(const Command& command) {
 
     const bool too_large = result.out.size() > command.output_limit;
     if (const auto end = reason_to_finish(too_large, status.has_value(), deadline)) {
-      if (!status) {
+      if (!status && *end == End::TimedOut && command.outlives_timeout) {
+        abandon(pid);
+      } else if (!status) {
         kill_group(pid);
       }
       result.end = *end;
@@ -230,11 +231,16 @@ bool Child::ends_within(milliseconds wait) {
 
 bool run_as_user(int64_t uid, int64_t gid, milliseconds timeout,
                  const std::function<bool()>& work) {
+  std::vector<gid_t> groups{static_cast<gid_t>(gid)};
+  for (const int64_t group : groups_of(uid)) {
+    groups.push_back(static_cast<gid_t>(group));
+  }
+
   const pid_t pid = fork();
   if (pid < 0) return false;
   if (pid == 0) {
     setsid();
-    const bool done = become_user(static_cast<uid_t>(uid), static_cast<gid_t>(gid)) && work();
+    const bool done = become_user(static_cast<uid_t>(uid), groups.front(), groups) && work();
     _exit(done ? 0 : 1);
   }
   const auto status = reap(pid, timeout);

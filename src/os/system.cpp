@@ -1,20 +1,26 @@
 #include "cluster_status/os/system.h"
 
-#include <pwd.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <filesystem>
 #include <random>
+#include <system_error>
 
 #include <fmt/format.h>
 
+#include "cluster_status/os/accounts.h"
+#include "cluster_status/os/files.h"
+#include "cluster_status/os/process.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
 
 #ifdef __APPLE__
 #include <mach-o/dyld.h>
+#else
+#include <sys/auxv.h>
 #endif
 
 extern char** environ;  // NOLINT(readability-redundant-declaration): macOS does not declare it.
@@ -22,25 +28,25 @@ extern char** environ;  // NOLINT(readability-redundant-declaration): macOS does
 namespace cs::os {
 namespace {
 
-std::string account_field(uid_t uid, char* passwd::*field) {
-  passwd entry{};
-  passwd* found = nullptr;
-  std::array<char, 8192> buffer{};
-  getpwuid_r(uid, &entry, buffer.data(), buffer.size(), &found);
-  return found == nullptr ? "" : entry.*field;
+// As the system was asked to run it, with no link followed.
+std::string path_as_started() {
+#ifdef __APPLE__
+  std::array<char, 4096> path{};
+  auto size = static_cast<uint32_t>(path.size());
+  return _NSGetExecutablePath(path.data(), &size) == 0 ? path.data() : "";
+#else
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel passes the address as a number.
+  const auto* path = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
+  return path == nullptr ? "" : path;
+#endif
 }
 
-std::optional<std::string> executable_path() {
-  std::array<char, 4096> path{};
-#ifdef __APPLE__
-  std::array<char, 4096> link{};
-  auto size = static_cast<uint32_t>(link.size());
-  if (_NSGetExecutablePath(link.data(), &size) != 0) return std::nullopt;
-  if (realpath(link.data(), path.data()) == nullptr) return std::nullopt;
-#else
-  if (readlink("/proc/self/exe", path.data(), path.size() - 1) <= 0) return std::nullopt;
-#endif
-  return path.data();
+// Only the folder is resolved, since the file itself may be the link that an upgrade moves.
+std::string from_the_root(const std::filesystem::path& path) {
+  if (path.is_absolute()) return path;
+  std::error_code error;
+  const auto folder = std::filesystem::canonical("." / path.parent_path(), error);
+  return error ? "" : (folder / path.filename()).string();
 }
 
 }  // namespace
@@ -78,12 +84,6 @@ std::string home_dir() {
   return home.empty() ? account_home() : home;
 }
 
-std::string account_home() { return account_field(getuid(), &passwd::pw_dir); }
-
-std::string user_name(int64_t uid) {
-  return account_field(static_cast<uid_t>(uid), &passwd::pw_name);
-}
-
 std::string host_name() {
   std::array<char, 256> name{};
   gethostname(name.data(), name.size() - 1);
@@ -93,11 +93,13 @@ std::string host_name() {
 std::string short_host_name() { return std::string(before(host_name(), '.')); }
 
 std::string own_path() {
-  const std::string path = executable_path().value_or("cluster-status");
-  std::string_view name = path;
-  // Linux adds this after an upgrade under a running process.
-  consume_suffix(name, " (deleted)");
-  return std::string(name);
+  static const std::string started = from_the_root(path_as_started());
+  if (is_program(started)) return started;
+  // The wrapper and the plugin look in the same folders.
+  const std::string folders =
+      fmt::format("{}/.local/bin:{}", home_dir(), with_homebrew(get_env("PATH").value_or("")));
+  const std::string installed = find_program("cluster-status", {{"PATH", folders}});
+  return installed.empty() ? started : installed;
 }
 
 uint64_t random_number() {

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "cluster_status/os/accounts.h"
 #include "cluster_status/os/files.h"
 #include "cluster_status/os/process.h"
 #include "cluster_status/os/system.h"

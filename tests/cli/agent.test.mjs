@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { it } from 'node:test';
-import { folder, launch, node, pick, root, succeed, until, user, write } from '../support/cli.mjs';
+import { folder, launch, node, pick, read, root, succeed, until, user, write } from '../support/cli.mjs';
 import { squares } from '../support/heat.mjs';
 import { nodeTree } from '../support/node_tree.mjs';
 import { addressOf, during, get, prometheus, redis } from '../support/servers.mjs';
@@ -57,6 +57,18 @@ for (const layout of ['v1', 'v2', 'v2 with SLUIDs']) {
     assert.deepEqual(fs.readdirSync(me.home), ['bin']);
   });
 }
+
+it('asks getent, once, for a user whom the C library does not know', async () => {
+  const getent = `#!/bin/sh\necho "$*" >>"$HOME/asked"; [ "$2" = 62001 ] && echo 'dora:*:62001:100:Dora: Lab 2:/home/dora:/bin/sh'`;
+  const me = user({}, { 'bin/getent': getent });
+  const owned = [62001, 62001, 62002].map((uid, i) => ({ id: 7 + i, cpus: [i, i], threads: 'R', uid }));
+  const value = await me.json(['agent', '--once', ...nodeTree(owned).flags]);
+  assert.deepEqual(
+    Object.values(value.jobs).map((job) => job.user),
+    ['dora', 'dora', null],
+  );
+  assert.equal(read(`${me.home}/asked`), 'passwd 62001\npasswd 62002\n');
+});
 
 it('names the line of a bad INI file, and takes the shipped one', async () => {
   const me = user({}, { ini: '[defaults]\nredis_port = many\n' });

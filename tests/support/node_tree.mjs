@@ -1,7 +1,7 @@
 // A compute node's /proc and /sys/fs/cgroup, as files.
 import { folder } from './cli.mjs';
 
-/** Each job is {id, cpus: [first, last], threads: states such as "RRS", gpus}. Its process is number 1000 + id. */
+/** Each job is {id, cpus: [first, last], threads: states such as "RRS", gpus, uid}. Its process is number 1000 + id. */
 export function nodeTree(jobs, layout = 'v2') {
   const files = {
     'proc/meminfo':
@@ -9,7 +9,7 @@ export function nodeTree(jobs, layout = 'v2') {
     'proc/loadavg': '2.50 1.00 0.50 1/100 1\n',
     'proc/stat': 'cpu 1 1 1 1 1 1 1\ncpu0 1\ncpu1 1\ncpu2 1\ncpu3 1\nintr 1\n',
   };
-  for (const { id, cpus, threads, gpus = '' } of jobs) {
+  for (const { id, cpus, threads, gpus = '', uid = 1 } of jobs) {
     const pid = 1000 + id;
     const put = (dir, more) => Object.entries(more).forEach(([name, text]) => (files[`${dir}/${name}`] = `${text}\n`));
     [...threads].forEach((state, i) => {
@@ -17,9 +17,9 @@ export function nodeTree(jobs, layout = 'v2') {
         `${pid} (my) R (job) ${state} ${'1 '.repeat(35)}${cpus[0]} 0 0\n`;
     });
     files[`proc/${pid}/environ`] = `A=b\0SLURM_JOB_GPUS=${gpus}\0`;
-    files[`proc/${pid}/status`] = 'Uid:\t1\t1\t1\t1\n';
+    files[`proc/${pid}/status`] = `Uid:${`\t${uid}`.repeat(4)}\n`;
     if (layout === 'v1') {
-      const dir = (controller) => `cgroup/${controller}/slurm/uid_1/job_${id}`;
+      const dir = (controller) => `cgroup/${controller}/slurm/uid_${uid}/job_${id}`;
       put(dir('cpuset'), { 'step_0/cgroup.procs': `${pid}\n999999`, 'cpuset.cpus': cpus.join('-') });
       put(dir('memory'), {
         'memory.stat': 'rss 1\ntotal_rss 3145728\ntotal_mapped_file 1048576',

@@ -21,6 +21,8 @@ using Heartbeat = std::function<void()>;
 struct Command {
   std::vector<std::string> argv;
   milliseconds timeout = 5s;
+  /// At the timeout it is left running, so it must bound its own time.
+  bool outlives_timeout = false;
   /// Added to ours. A PATH here also finds the program.
   Environment env;
   std::string input;

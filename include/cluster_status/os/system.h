@@ -20,14 +20,11 @@ Environment current_environment();
 std::string with_homebrew(std::string_view path);
 
 std::string home_dir();
-/// The home in the user database, which is the one that ssh reads.
-std::string account_home();
-/// Empty for a user that this machine does not know.
-std::string user_name(int64_t uid);
 std::string host_name();
 /// Without its domain.
 std::string short_host_name();
-/// The path of this program.
+/// The path by which to run this program again. A link stays a link, as a package manager points it
+/// at each new version. If nothing is there any more, it is the cluster-status that is installed.
 std::string own_path();
 
 uint64_t random_number();

@@ -17,6 +17,8 @@ class MenuStream {
  public:
   /// `program` is as for `swiftbar_text`.
   explicit MenuStream(std::string program) : program_(std::move(program)) {}
+  /// An upgrade may move it while the stream runs.
+  void set_program(std::string program) { program_ = std::move(program); }
 
   /// Nothing where no frame is to go out now. `uptime` is any clock that never goes back.
   std::optional<std::string> next_frame(const Menu& menu, Language language, milliseconds uptime);
