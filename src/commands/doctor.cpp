@@ -32,7 +32,7 @@ void add_doctor(CLI::App& program, Outcome& outcome) {
       "doctor",
       "Check the set-up, with the fix for what fails\n"
       "It covers the config, the VPN, ssh, the scheduler, GPU accounting and the front ends, "
-      "and exits 1 if a check fails.");
+      "and exits 1 if a check fails. With NOTIFY=1 it sends a test notification.");
   command->add_flag("--json", flags->json, "Print JSON");
   add_cluster_flags(*command, flags->choice);
   command->callback([flags, &outcome] { outcome.exit_code = run_doctor(*flags); });

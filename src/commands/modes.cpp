@@ -23,6 +23,7 @@
 #include "cluster_status/refresh/clusters.h"
 #include "cluster_status/refresh/gather.h"
 #include "cluster_status/refresh/reading.h"
+#include "cluster_status/refresh/tunnelblick.h"
 #include "cluster_status/refresh/vpn_control.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/errors.h"
@@ -37,6 +38,7 @@
 #include "command.h"
 #include "loops.h"
 #include "output.h"
+#include "window.h"
 
 namespace cs::commands {
 namespace {
@@ -57,6 +59,17 @@ struct ModeFlags {
   bool worker_waits = false;
   refresh::ReadOptions background;
 };
+
+// macOS decides for each app whether it may control Tunnelblick, so Terminal may do what the card
+// may not.
+void connect_in_terminal(refresh::ChosenClusters clusters, const refresh::Cluster& with_vpn) {
+  clusters.list = {with_vpn};
+  try {
+    run_in_new_window(clusters, "connect", {"--connect"});
+  } catch (const std::runtime_error& error) {
+    tell_error(error.what());
+  }
+}
 
 ExitCode connect_vpn(const refresh::ClusterChoice& choice) {
   const refresh::ChosenClusters clusters = refresh::choose_clusters(choice);
@@ -79,6 +92,8 @@ ExitCode connect_vpn(const refresh::ClusterChoice& choice) {
   if (vpn.is_connected()) return ExitCode::Success;
   if (os::errors_go_to_terminal()) {
     warn(vpn.doubt().empty() ? "The VPN did not connect: " + vpn.word() : vpn.doubt());
+  } else if (has_vpn && refresh::was_denied_by_macos(vpn)) {
+    connect_in_terminal(clusters, *with_vpn);
   }
   return ExitCode::No;
 }

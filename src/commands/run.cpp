@@ -13,6 +13,7 @@
 #include "cluster_status/notify/notify.h"
 #include "cluster_status/os/system.h"
 #include "cluster_status/os/terminal.h"
+#include "cluster_status/refresh/tunnelblick.h"
 #include "cluster_status/text/errors.h"
 #include "cluster_status/text/strings.h"
 #include "command.h"
@@ -42,6 +43,9 @@ void add_commands(CLI::App& program, Outcome& outcome) {
   program.add_subcommand(notify::kDeliverCommand)
       ->group("")
       ->callback(notify::deliver_notifications);
+  program.add_subcommand(refresh::kTunnelblickCommand)->group("")->callback([&outcome] {
+    outcome.exit_code = refresh::relay_to_tunnelblick() ? ExitCode::Success : ExitCode::No;
+  });
 }
 
 bool may_concern_a_command(std::string_view word) {

@@ -35,7 +35,8 @@ void run_in_new_window(const refresh::ChosenClusters& clusters, std::string_view
     throw std::runtime_error(fmt::format("Cannot write {}: {}", path, error.message()));
   }
 
-  const os::ProcessResult result = os::run({.argv = {"open", "-a", "Terminal", path}});
+  const os::ProcessResult result =
+      os::run({.argv = {"open", "-a", "Terminal", path}, .env = cluster.settings.exported});
   if (!result.ok()) {
     throw std::runtime_error(fmt::format("Cannot open Terminal: {}", result.cause()));
   }

@@ -2,6 +2,7 @@ add_layer(config
   USES text os
   SOURCES
     config.cpp
+    front_ends.cpp
     setting_table.cpp
     setting_value.cpp
     settings.cpp

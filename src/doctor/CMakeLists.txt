@@ -1,5 +1,5 @@
 add_layer(doctor
-  USES text os config model refresh
+  USES text os config model notify refresh
   SOURCES
     checks.cpp
     cluster_checks.cpp

@@ -94,6 +94,7 @@ std::vector<Check> run_checks(const refresh::ChosenClusters& clusters) {
     }
   }
   append(checks, check_front_ends());
+  checks.push_back(check_notifications(clusters));
   return checks;
 }
 

@@ -1,31 +1,25 @@
 #include "front_end_checks.h"
 
+#include <algorithm>
 #include <string>
 
+#include <fmt/format.h>
+
+#include "cluster_status/config/front_ends.h"
+#include "cluster_status/notify/desktop.h"
 #include "cluster_status/os/files.h"
-#include "cluster_status/os/process.h"
 #include "cluster_status/os/system.h"
-#include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
 
 namespace cs::doctor {
 namespace {
-
-bool is_our_front_end(const std::string& path) {
-  const bool is_script =
-      path.ends_with(".jsx") || path.ends_with(".sh") || path.ends_with(".coffee");
-  if (!is_script || !os::is_regular_file(path)) return false;
-  return contains(os::read_file(path, os::kMebibyte).value_or(""), "cluster-status");
-}
 
 Check check_front_end(const std::string& name, const std::string& folder) {
   if (!os::is_dir(folder)) {
     return {.status = Check::Status::Skip, .name = name, .detail = "not installed here"};
   }
 
-  std::vector<std::string> found = os::glob(folder + "/*");
-  append(found, os::glob(folder + "/*/*"));
-  std::erase_if(found, [](const std::string& path) { return !is_our_front_end(path); });
+  const std::vector<std::string> found = find_front_ends(folder);
   if (found.empty()) {
     return {.status = Check::Status::Note,
             .name = name,
@@ -50,24 +44,42 @@ Check check_wrapper() {
           .fix = "Run ./install.sh"};
 }
 
-// Empty where SwiftBar has none.
-std::string swiftbar_plugin_folder() {
-  const os::ProcessResult result =
-      os::run({.argv = {"defaults", "read", "com.ameba.SwiftBar", "PluginDirectory"}});
-  if (!result.ok()) return "";
-  std::string folder(trim(result.out));
-  if (folder.starts_with('~')) {
-    folder.replace(0, 1, os::home_dir());
-  }
-  return folder;
-}
-
 }  // namespace
 
 std::vector<Check> check_front_ends() {
-  const std::string widgets = os::home_dir() + "/Library/Application Support/Übersicht/widgets";
-  return {check_wrapper(), check_front_end("Übersicht", widgets),
+  return {check_wrapper(), check_front_end("Übersicht", ubersicht_widget_folder()),
           check_front_end("SwiftBar", swiftbar_plugin_folder())};
+}
+
+Check check_notifications(const refresh::ChosenClusters& clusters) {
+  const std::string name = "notifications";
+  const auto notifying = std::ranges::find_if(clusters.list, [](const refresh::Cluster& cluster) {
+    return cluster.settings.notify && cluster.settings.notify_command.empty();
+  });
+  if (notifying == clusters.list.end()) {
+    return {.status = Check::Status::Skip,
+            .name = name,
+            .detail = clusters.first().settings.notify
+                          ? "they go to NOTIFY_COMMAND, which gets no test"
+                          : "off; with NOTIFY=1, doctor sends a test"};
+  }
+
+  const notify::Delivery delivery = notify::show_on_desktop(
+      "cluster-status", "This is a test. Your jobs will be announced like this.",
+      notifying->settings.exported);
+  if (delivery.notifier.empty()) {
+    return {.status = Check::Status::Note,
+            .name = name,
+            .detail = "the test could not be sent: " + delivery.trouble,
+            .fix = "Without a desktop, set NOTIFY_COMMAND to a program that tells you."};
+  }
+  Check check{.name = name, .detail = "sent a test through " + delivery.notifier};
+  if (!delivery.macos_app.empty()) {
+    check.fix = fmt::format(
+        "If you saw none, switch on Allow Notifications in System Settings, Notifications, {}.",
+        delivery.macos_app);
+  }
+  return check;
 }
 
 }  // namespace cs::doctor

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "cluster_status/notify/desktop.h"
 #include "cluster_status/os/files.h"
 #include "cluster_status/os/process.h"
 #include "cluster_status/os/system.h"
@@ -46,39 +47,6 @@ ordered_json notification_json(const Settings& settings, const views::Translator
   return json;
 }
 
-// The texts are arguments, and never a part of the script.
-std::vector<std::string> osascript_arguments(std::string title, const std::string& body) {
-  // osascript would take it for an option.
-  if (title.starts_with('-')) {
-    title.insert(0, " ");
-  }
-  return {"osascript",
-          "-e",
-          "on run argv",
-          "-e",
-          "display notification (item 2 of argv) with title (item 1 of argv)",
-          "-e",
-          "end run",
-          title,
-          body};
-}
-
-// Notification daemons read markup in the body, and notify-send reads backslash escapes.
-std::vector<std::string> notify_send_arguments(const std::string& title, std::string body) {
-  body = replace_all(body, "&", "&amp;");
-  body = replace_all(body, "<", "&lt;");
-  body = replace_all(body, "\\", "\\\\");
-  return {"notify-send", "--app-name=cluster-status", "--", title, body};
-}
-
-std::vector<std::string> desktop_arguments(std::string_view line) {
-  const ordered_json json = parse_outside_json(line);
-  const std::string title = as_text(member_of(json, "title"));
-  const std::string body = as_text(member_of(json, "body"));
-  if (os::find_program("osascript").empty()) return notify_send_arguments(title, body);
-  return osascript_arguments(title, body);
-}
-
 }  // namespace
 
 void send_notifications(const Settings& settings, Language language,
@@ -95,14 +63,15 @@ void send_notifications(const Settings& settings, Language language,
 void deliver_notifications() {
   const std::string own_command = os::get_env(kCommandVariable).value_or("");
   for (const std::string& line : split_list(os::read_standard_input().value_or(""), '\n')) {
-    os::Command command{.timeout = 10s, .output_limit = os::kMebibyte};
     if (own_command.empty()) {
-      command.argv = desktop_arguments(line);
+      const ordered_json json = parse_outside_json(line);
+      show_on_desktop(as_text(member_of(json, "title")), as_text(member_of(json, "body")));
     } else {
-      command.argv = os::user_command(own_command);
-      command.input = line + "\n";
+      os::run({.argv = os::user_command(own_command),
+               .timeout = 10s,
+               .input = line + "\n",
+               .output_limit = os::kMebibyte});
     }
-    os::run(command);
   }
 }
 

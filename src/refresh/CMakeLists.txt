@@ -28,6 +28,7 @@ add_layer(refresh
     ssh_transport.cpp
     state.cpp
     system_language.cpp
+    tunnelblick.cpp
     vpn_control.cpp
 )
 target_link_libraries(refresh PRIVATE scheduler_registry)

@@ -2,15 +2,12 @@
 
 #include <algorithm>
 #include <string>
-#include <string_view>
-#include <vector>
 
 #include <fmt/format.h>
 
 #include "cluster_status/os/clock.h"
 #include "cluster_status/os/files.h"
-#include "cluster_status/text/collections.h"
-#include "cluster_status/text/strings.h"
+#include "cluster_status/refresh/tunnelblick.h"
 #include "cluster_status/text/time.h"
 
 namespace cs::refresh {
@@ -19,24 +16,6 @@ namespace {
 using VpnStatus = VpnState::Status;
 
 constexpr milliseconds kVpnCheckTimeout = 3s;
-constexpr std::string_view kTunnelblick = R"(application id "net.tunnelblick.tunnelblick")";
-
-// The lines find the configuration's name in `wanted`. It travels as an argument, and never as a
-// part of the script.
-os::ProcessResult run_applescript(const Settings& settings, const std::vector<std::string>& lines,
-                                  milliseconds timeout, const os::Heartbeat& heartbeat = {}) {
-  std::vector<std::string> argv{"osascript", "-e", "on run argv", "-e",
-                                "set wanted to item 1 of argv"};
-  for (const std::string& line : lines) {
-    append(argv, {"-e", line});
-  }
-  append(argv, {"-e", "end run", settings.tb_config});
-  return os::run({.argv = argv,
-                  .timeout = timeout,
-                  .env = settings.exported,
-                  .output_limit = 65536,
-                  .heartbeat = heartbeat});
-}
 
 os::ProcessResult run_vpn_command(const Settings& settings, const std::string& command,
                                   milliseconds timeout, const os::Heartbeat& heartbeat = {}) {
@@ -47,22 +26,6 @@ os::ProcessResult run_vpn_command(const Settings& settings, const std::string& c
                   .heartbeat = heartbeat});
 }
 
-// osascript's wording is translated, but its numbers are not.
-VpnState explain_applescript_error(const Settings& settings, const os::ProcessResult& result) {
-  if (contains_any(result.err, {"(-1743)", "(-1744)"})) {
-    return VpnState(VpnStatus::Unknown,
-                    "macOS does not let this app control Tunnelblick: allow it in System Settings, "
-                    "Privacy & Security, Automation");
-  }
-  if (contains_any(result.err, {"(-1719)", "(-1728)"})) {
-    return VpnState(VpnStatus::NotConfigured,
-                    fmt::format("Tunnelblick has no configuration named \"{}\": correct TB_CONFIG",
-                                settings.tb_config));
-  }
-  if (contains(result.err, "(-600)")) return VpnState(VpnStatus::NotRunning);
-  return VpnState(VpnStatus::Unknown, "Cannot ask Tunnelblick: " + result.cause());
-}
-
 VpnState ask_check_command(const Settings& settings) {
   const os::ProcessResult result =
       run_vpn_command(settings, settings.vpn_check_command, kVpnCheckTimeout);
@@ -70,23 +33,6 @@ VpnState ask_check_command(const Settings& settings) {
   if (result.exited() && result.status == 1) return VpnState(VpnStatus::Disconnected);
   return VpnState(VpnStatus::Unknown,
                   "VPN_CHECK_COMMAND should exit 0 or 1, but failed: " + result.cause());
-}
-
-VpnState ask_tunnelblick(const Settings& settings) {
-  if (settings.tb_config.starts_with('-')) {
-    return VpnState(VpnStatus::Unknown, "TB_CONFIG must not start with a dash");
-  }
-  // Telling it anything would start it, so the first line only looks.
-  const std::vector<std::string> script{
-      fmt::format("if {} is not running then return \"NOT_RUNNING\"", kTunnelblick),
-      fmt::format("tell {} to return state of first configuration whose name is wanted",
-                  kTunnelblick)};
-  const os::ProcessResult result = run_applescript(settings, script, kVpnCheckTimeout);
-  const std::string_view word = trim(result.out);
-  const bool is_a_state =
-      !word.empty() && std::ranges::all_of(word, [](char c) { return is_upper(c) || c == '_'; });
-  if (!result.ok() || !is_a_state) return explain_applescript_error(settings, result);
-  return VpnState::from_word(word);
 }
 
 }  // namespace
@@ -102,7 +48,7 @@ bool is_vpn_connectable(const Settings& settings) {
 
 VpnState read_vpn_state(const Settings& settings) {
   if (!settings.vpn_check_command.empty()) return ask_check_command(settings);
-  if (!settings.tb_config.empty()) return ask_tunnelblick(settings);
+  if (!settings.tb_config.empty()) return ask_tunnelblick(settings, kVpnCheckTimeout);
   return {};
 }
 
@@ -120,11 +66,10 @@ VpnState bring_vpn_up(const Settings& settings, VpnState state, const os::Heartb
     if (!result.ok() && !state.is_connected()) {
       return VpnState::from_word(state.word(), "VPN_CONNECT_COMMAND failed: " + result.cause());
     }
-  } else if (state.is_idle()) {
-    const os::ProcessResult result = run_applescript(
-        settings, {fmt::format("tell {} to connect wanted", kTunnelblick)}, timeout, heartbeat);
-    if (!result.ok()) {
-      return VpnState::from_word(state.word(), explain_applescript_error(settings, result).doubt());
+  } else if (state.is_idle() || state.status() == VpnStatus::Unknown) {
+    // Tunnelblick ignores this where the VPN is up already.
+    if (const auto obstacle = connect_tunnelblick(settings, timeout, heartbeat)) {
+      return VpnState::from_word(state.word(), *obstacle);
     }
     state = read_vpn_state(settings);
   }

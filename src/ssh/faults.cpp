@@ -112,6 +112,20 @@ Failure slow_shell_failure(const FaultContext& context) {
               "there return early in a shell that is not interactive."};
 }
 
+Failure unreachable_failure(std::string_view host, std::string_view cause) {
+  Failure failure{.kind = Failure::Kind::Network,
+                  .message = fmt::format("Cannot reach {}: {}", host, cause),
+                  .remedy = "Check your network, the VPN and SSH_HOST."};
+  // That is all that ssh sees when macOS keeps an app off the local network.
+  if (contains(cause, "No route to host")) {
+    failure.remedy +=
+        " From macOS 15, a cluster on the local network also needs SwiftBar, Übersicht or your "
+        "terminal switched on in System Settings, Privacy & Security, Local Network.";
+    failure.remedy_is_specific = true;
+  }
+  return failure;
+}
+
 Fault explain_lost_way(const os::ProcessResult& result, std::string_view said,
                        const FaultContext& context) {
   if (contains(said, "Session open refused")) {
@@ -136,10 +150,7 @@ Fault explain_lost_way(const os::ProcessResult& result, std::string_view said,
     const bool never_arrived =
         contains_any(said, {"Could not resolve hostname", "connect to host"}) &&
         !contains(said, "Connection refused");
-    return {.failure = {.kind = Failure::Kind::Network,
-                        .message = fmt::format("Cannot reach {}: {}", context.host,
-                                               line.value_or(result.cause())),
-                        .remedy = "Check your network, the VPN and SSH_HOST."},
+    return {.failure = unreachable_failure(context.host, line.value_or(result.cause())),
             .never_arrived = never_arrived};
   }
   const std::string status = fmt::format("exit status {}", result.status);

@@ -115,8 +115,8 @@ class ClusterLines {
     menu_.add_text("→ " + failure.remedy);
     if (report_.failure.needs_sign_in()) {
       MenuLine& line = menu_.add_text(tr_("Sign in") + "…");
-      line.action = action_arguments({"login"}, report_, report_.place);
-      line.action_needs_terminal = true;
+      line.action = action_arguments({"login", "--window"}, report_, report_.place);
+      line.action_changes_menu = false;
     }
     if (report_.read_at) {
       const seconds age =

@@ -81,31 +81,31 @@ std::string action_parameters(const MenuLine& line, std::string_view program) {
   for (size_t i = 0; i < line.action.size(); ++i) {
     text += fmt::format(" param{}={}", i + 1, line.action[i]);
   }
-  if (line.action_needs_terminal) return text + " terminal=true";
   return text + (line.action_changes_menu ? " terminal=false refresh=true" : " terminal=false");
 }
 
-// For the light theme and the dark one. Other lines keep the system's colour.
-std::string_view swiftbar_colours(Tone tone) {
+// Each can be read in both themes, since SwiftBar would keep its pick from a light and dark pair
+// when the theme changes. Other lines have the system's colour, which follows it.
+std::string_view swiftbar_colour(Tone tone) {
   switch (tone) {
     case Tone::Good:
-      return "#1a7f37,#4ade80";
+      return "#2a9147";
     case Tone::Warn:
-      return "#9a6700,#facc15";
+      return "#a87400";
     case Tone::Bad:
-      return "#cf222e,#ff7b72";
+      return "#e5484d";
     default:
       return "";
   }
 }
 
 // A line has one colour: that of its last cell with a verdict.
-std::string_view colours_of(const std::vector<MenuCell>& cells) {
-  std::string_view colours;
+std::string_view colour_of(const std::vector<MenuCell>& cells) {
+  std::string_view colour;
   for (const MenuCell& cell : cells) {
-    colours = first_non_empty({swiftbar_colours(cell.tone), colours});
+    colour = first_non_empty({swiftbar_colour(cell.tone), colour});
   }
-  return colours;
+  return colour;
 }
 
 // SwiftBar keeps every byte, so a line has only the parameters that it needs.
@@ -139,8 +139,8 @@ std::string item_text(const LaidLine& line, std::string_view program) {
   if (source.table != MenuTable::None) {
     parameters.emplace_back("font=Menlo size=12");
   }
-  if (const std::string_view colours = colours_of(line.cells); !colours.empty()) {
-    parameters.push_back(fmt::format("color={}", colours));
+  if (const std::string_view colour = colour_of(line.cells); !colour.empty()) {
+    parameters.push_back(fmt::format("color={}", colour));
   }
   return repeat("--", source.depth) + with_parameters(title, parameters);
 }

@@ -175,7 +175,13 @@ it("takes the old card's place, is dragged, remembers, and resets", async (t) =>
   assert.deepEqual(await place(), [400, 250]);
   await card.dblclick();
   await start();
-  assert.deepEqual(await place(), [24, 24]);
+  const home = [page.viewportSize().width - (await card.boundingBox()).width - 24, 24];
+  assert.deepEqual(await place(), home);
+  await page.mouse.move(home[0] + 10, 34);
+  await page.mouse.down();
+  await page.mouse.move(home[0] - 90, 84, { steps: 3 });
+  await page.mouse.up();
+  assert.deepEqual(await place(), [home[0] - 100, 74]);
 });
 
 it('fits 30 partitions and 200 jobs on a laptop without scrolling', async (t) => {

@@ -75,7 +75,25 @@ it('fills a bar with what is available, and colours it by what is taken', async 
     [0, 1, 1, 3, 4],
   );
   assert.equal(colours.pop(), undefined);
-  colours.forEach((colour) => assert.match(colour, /^#\w{6},#\w{6}$/));
+});
+
+it('leaves plain lines without a colour, and gives the others one that can be read in both themes', async () => {
+  // Both formulas are WCAG's.
+  const luminance = (colour) =>
+    [0.2126, 0.7152, 0.0722].reduce((sum, weight, i) => {
+      const channel = parseInt(colour.slice(1 + 2 * i, 3 + 2 * i), 16) / 255;
+      return sum + weight * ((channel + 0.055) / 1.055) ** 2.4;
+    }, 0);
+  const contrast = (light, dark) => (luminance(light) + 0.05) / (luminance(dark) + 0.05);
+
+  const menu = readMenu(await user().text(['--demo', '--swiftbar']));
+  assert.equal(menu.find((line) => line.title.trim() === 'Refresh').params.color, undefined);
+  const colours = new Set(menu.flatMap((line) => line.params?.color ?? []));
+  assert.equal(colours.size, 3);
+  for (const colour of colours) {
+    assert.match(colour, /^#[0-9a-f]{6}$/);
+    assert.ok(contrast('#ececec', colour) >= 3 && contrast(colour, '#323232') >= 3, colour);
+  }
 });
 
 it('has a timer for each running job, also for those in an array or under "more"', async () => {

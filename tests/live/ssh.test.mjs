@@ -47,7 +47,7 @@ withLab('signing in', {}, (lab) => {
     assert.deepEqual([await tries(['--refresh']), await tries(['--refresh'])], [1, 0]);
     client.age(301);
     assert.deepEqual([await tries(), await tries(['--refresh'])], [0, 1]);
-    assert.match(await client.text(['--swiftbar']), /^Sign in.*param1=login terminal=true$/m);
+    assert.match(await client.text(['--swiftbar']), /^Sign in.*param1=login param2=--window terminal=false$/m);
   });
 
   it('tries again once a key is added to the agent, but new keys never make a third failure', async (t) => {

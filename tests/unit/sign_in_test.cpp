@@ -32,6 +32,15 @@ constexpr const char* kSignedIn = "Authenticated to hpc ([10.0.0.1]:22) using \"
 
 }  // namespace
 
+TEST_CASE("No route to a host names macOS's Local Network permission, and no other fault does") {
+  const auto remedy_for = [](const std::string& cause) {
+    return fault_of("ssh: connect to host hpc port 22: " + cause + "\r\n").failure.remedy;
+  };
+  CHECK(contains(remedy_for("No route to host"), "Privacy & Security, Local Network"));
+  CHECK_FALSE(contains(remedy_for("Operation timed out"), "Local Network"));
+  CHECK_FALSE(contains(remedy_for("Connection refused"), "Local Network"));
+}
+
 TEST_CASE("A close counts as a refusal once authentication has begun, and only then") {
   using SignIn = ssh::Fault::SignIn;
   const std::string closed = "Connection closed by 10.0.0.1 port 22\r\n";

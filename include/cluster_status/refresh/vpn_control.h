@@ -15,7 +15,7 @@ bool is_vpn_connectable(const Settings& settings);
 
 VpnState read_vpn_state(const Settings& settings);
 
-/// Starts it if it is idle, and waits up to CONNECT_TIMEOUT.
+/// Starts it if it is idle or its state is unknown, and waits up to CONNECT_TIMEOUT.
 VpnState bring_vpn_up(const Settings& settings, VpnState state,
                       const os::Heartbeat& heartbeat = {});
 

@@ -66,7 +66,6 @@ struct MenuLine {
 
   /// Our own arguments to run on a click.
   std::vector<std::string> action;
-  bool action_needs_terminal = false;
   /// The menu is to be read again after it.
   bool action_changes_menu = true;
   /// An address to open on a click.

@@ -3,7 +3,7 @@ import { React } from 'uebersicht';
 
 // The shell script's card kept its place under the same key, so ours appears where that one was.
 const POSITION = 'cluster-queue-pos';
-const HOME = { x: 24, y: 24 };
+const MARGIN = 24;
 
 const onScreen = ({ x, y }) => ({
   x: Math.max(0, Math.min(x, window.innerWidth - 120)),
@@ -18,16 +18,18 @@ function withStorage(use) {
   }
 }
 
+// Null for a card that was never dragged. It stands at the top right, however wide the screen is.
 function savedPosition() {
   const saved = withStorage((storage) => JSON.parse(storage.getItem(POSITION)));
-  return saved && Number.isFinite(saved.x) && Number.isFinite(saved.y) ? onScreen(saved) : HOME;
+  return saved && Number.isFinite(saved.x) && Number.isFinite(saved.y) ? onScreen(saved) : null;
 }
 
 export function Frame({ children }) {
   const [position, setPosition] = React.useState(savedPosition);
   const drag = (down) => {
     if (down.button !== 0 || down.target.closest('button, a')) return;
-    const [dx, dy] = [position.x - down.clientX, position.y - down.clientY];
+    const box = down.currentTarget.getBoundingClientRect();
+    const [dx, dy] = [box.left - down.clientX, box.top - down.clientY];
     const move = (event) => {
       const next = onScreen({ x: event.clientX + dx, y: event.clientY + dy });
       setPosition(next);
@@ -39,12 +41,13 @@ export function Frame({ children }) {
   const reset = (event) => {
     if (event.target.closest('button, a')) return;
     withStorage((storage) => storage.removeItem(POSITION));
-    setPosition(HOME);
+    setPosition(null);
   };
+  const place = position ? { left: position.x, top: position.y } : { right: MARGIN, top: MARGIN };
   return (
     <div
       className="card"
-      style={{ left: position.x, top: position.y, maxHeight: `calc(100vh - ${position.y + 12}px)` }}
+      style={{ ...place, maxHeight: `calc(100vh - ${place.top + 12}px)` }}
       onMouseDown={drag}
       onDoubleClick={reset}
     >

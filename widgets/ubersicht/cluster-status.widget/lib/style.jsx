@@ -2,6 +2,7 @@
 export const style = `
   top: 0;
   left: 0;
+  right: 0;
   --ink: #1d1d1f; --faint: #5f6068; --glass: rgba(250, 250, 253, 0.8); --track: rgba(0, 0, 0, 0.09);
   --good: #188a42; --warn: #a86a00; --bad: #d42a35; --good-bar: #2fb45a; --warn-bar: #f0a810;
   @media (prefers-color-scheme: dark) {
