@@ -5,7 +5,8 @@ set -eu
 usage() {
   cat <<'END'
 Usage: ./install.sh [OPTIONS]
-Builds cluster-status, and installs it in ~/.local/bin with each front end whose folder exists.
+Installs cluster-status in ~/.local/bin, with each front end whose folder exists.
+An archive has the program ready. In a checkout it is built first.
 
   --binary PATH          Install this binary instead of building one
   --yes                  Ask nothing
@@ -22,6 +23,8 @@ have() { command -v "$1" >/dev/null 2>&1; }
 present() { [ -e "$1" ] || [ -L "$1" ]; }
 
 here=$(cd "$(dirname "$0")" && pwd)
+# At the top of an archive, this file is a link into share/cluster-status.
+[ -f "$here/config.example" ] || [ ! -d "$here/share/cluster-status" ] || here=$here/share/cluster-status
 program=$HOME/.local/bin/cluster-status
 config=${CLUSTER_WIDGET_CONF:-$HOME/.config/cluster-widget/config}
 wrapper=$HOME/.config/cluster-widget/cluster-status.sh
@@ -33,6 +36,9 @@ card=cluster-status.widget
 plugin=cluster-status.stream.sh
 # shellcheck disable=SC2016
 wrapper_text='#!/bin/sh
+exec "$(PATH=$HOME/.local/bin:$PATH:/opt/homebrew/bin:/usr/local/bin && command -v cluster-status || echo cluster-status)" "$@"'
+# shellcheck disable=SC2016
+earlier_wrapper_text='#!/bin/sh
 exec "$HOME/.local/bin/cluster-status" "$@"'
 
 binary='' yes='' replace='' undo=''
@@ -65,11 +71,34 @@ confirm() {
   case $answer in '' | [Yy]*) ;; *) die 'nothing was installed' ;; esac
 }
 
-has_header() {
-  for prefix in /usr /usr/local /opt/homebrew "$data/build-env" "${CONDA_PREFIX:-/usr}"; do
-    [ ! -e "$prefix/include/$1" ] || return 0
+is_in_conda() { # PATH
+  case $1/ in "${CONDA_PREFIX:-/no/conda}"/*) return 0 ;; /*) ;; *) return 1 ;; esac
+  above=$1
+  until [ -z "$above" ] || [ -d "$above/conda-meta" ]; do above=${above%/*}; done
+  [ -n "$above" ]
+}
+
+without_conda() { # FOLDERS, with colons between them
+  say "$1" | tr : '\n' | while IFS= read -r entry; do is_in_conda "$entry" || say "$entry"; done | paste -s -d : -
+}
+
+# A binary that links against one of the user's conda environments dies when that changes. What they set apart from
+# conda stays, since a login node's modules work through the same variables.
+leave_conda() {
+  ! is_in_conda "$(command -v "${CXX:-}" || true)" || unset CXX
+  for name in CXXFLAGS CPPFLAGS LDFLAGS; do
+    case $(printenv $name) in *"${CONDA_PREFIX:-/no/conda}"*) unset $name ;; esac
   done
-  return 1
+  for name in PATH CMAKE_PREFIX_PATH PKG_CONFIG_PATH CPATH CPLUS_INCLUDE_PATH LIBRARY_PATH LD_LIBRARY_PATH; do
+    folders=$(without_conda "$(printenv $name)")
+    if [ -n "$folders" ]; then export "$name=$folders"; else unset $name; fi
+  done
+  unset CONDA_PREFIX
+}
+
+has_header() {
+  [ ! -e "$libraries/include/$1" ] || return 0
+  [ -z "$brew" ] && { [ -e "/usr/include/$1" ] || [ -e "/usr/local/include/$1" ]; }
 }
 
 can_build() {
@@ -81,11 +110,10 @@ can_build() {
 # The word splitting of $packages is meant.
 # shellcheck disable=SC2086
 get_dependencies() {
-  conda=$(command -v micromamba || command -v mamba || command -v conda || true)
-  if [ "$(uname)" = Darwin ] && have brew; then
+  if [ -n "$brew" ]; then
     packages='cmake pkg-config cli11 nlohmann-json fmt utf8proc hiredis cpp-httplib'
     confirm "Homebrew will install: $packages"
-    brew install $packages
+    "$brew" install $packages
   elif have apt-get && { [ "$(id -u)" = 0 ] || { [ -z "$conda" ] && have sudo; }; }; then
     packages='cmake make g++ pkg-config libcli11-dev nlohmann-json3-dev libfmt-dev libutf8proc-dev libsqlite3-dev libhiredis-dev libcpp-httplib-dev openssh-client'
     confirm "apt will install: $packages"
@@ -99,20 +127,33 @@ get_dependencies() {
     confirm "$(basename "$conda") will install from conda-forge, into $data/build-env: $packages"
     "$conda" create -y -q -p "$data/build-env" --override-channels -c conda-forge $packages
   else
-    die 'the build needs Homebrew, apt with root, or micromamba or conda. Get one of those, or use --binary.'
+    die 'the build needs Homebrew, apt with root, or micromamba or conda. Get one of those, or take an archive, which needs none.'
   fi
 }
 
 build() {
   [ -f "$here/CMakeLists.txt" ] || die 'there is no source here: use --binary PATH' 2
-  PATH=$data/build-env/bin:$PATH:/opt/homebrew/bin
+  conda=$(command -v micromamba || command -v mamba || command -v conda || true)
+  leave_conda
+  brew='' libraries=$data/build-env
+  if [ "$(uname)" = Darwin ]; then
+    PATH=$PATH:/opt/homebrew/bin:/usr/local/bin
+    brew=$(command -v brew || true)
+  fi
+  if [ -n "$brew" ]; then
+    libraries=$("$brew" --prefix)
+    unset CMAKE_PREFIX_PATH
+  fi
+  PATH=$libraries/bin:$PATH
   can_build || get_dependencies
   # The shell remembers where it found the system's cmake.
   hash -r
   folder=$here/build/install
   mkdir -p "$folder" 2>/dev/null && [ -w "$folder" ] || folder=$data/build
   say 'Building; this takes a few minutes.'
-  cmake -S "$here" -B "$folder" "-DCMAKE_PREFIX_PATH=$data/build-env;${CONDA_PREFIX:-}" >/dev/null
+  # CMake would keep the folders, the compiler and the libraries of whoever built here before.
+  rm -rf "$folder/CMakeCache.txt" "$folder/CMakeFiles"
+  cmake -S "$here" -B "$folder" "-DCMAKE_PREFIX_PATH=$libraries" >/dev/null
   cmake --build "$folder" --parallel "$(getconf _NPROCESSORS_ONLN | awk '{ print ($1 > 8 ? 8 : $1) }')" >/dev/null
   binary=$folder/cluster-status
 }
@@ -124,6 +165,20 @@ put() { # MODE TARGET, from standard input
   cat >"$(dirname "$2")/.cluster-status.new"
   chmod "$1" "$(dirname "$2")/.cluster-status.new"
   mv -f "$(dirname "$2")/.cluster-status.new" "$2"
+}
+
+# macOS refuses to run what a browser has downloaded, unless Apple has vouched for it.
+lift_quarantine() { ! have xattr || xattr -d -r com.apple.quarantine "$1" 2>/dev/null || true; }
+
+# It is the copy that is tried, since the original may be in quarantine, or where nothing may run.
+put_program() {
+  trial=$(dirname "$program")/.cluster-status.trial
+  put 755 "$trial" <"$binary"
+  lift_quarantine "$trial"
+  case $("$trial" --version 2>/dev/null </dev/null) in
+    cluster-status\ *) mv -f "$trial" "$program" ;;
+    *) rm "$trial" && die "$binary does not run here as cluster-status. Is it the one for $(uname -s) on $(uname -m)?" ;;
+  esac
 }
 
 back_up() {
@@ -168,13 +223,16 @@ front_end() { # NAME FOLDER USUAL OURS SOURCE
   if [ -d "$here/widgets/$5/$4" ]; then
     rm -rf "${2:?}/$4"
     cp -R "$here/widgets/$5/$4" "$2/"
+    lift_quarantine "$2/$4"
   else
     put 755 "$2/$4" <"$here/widgets/$5/$4"
   fi
   say "$1: installed $2/$4"
 }
 
-wrapper_is_ours() { [ "$(cat "$wrapper" 2>/dev/null)" = "$wrapper_text" ]; }
+wrapper_is_ours() {
+  case $(cat "$wrapper" 2>/dev/null) in "$wrapper_text" | "$earlier_wrapper_text") ;; *) return 1 ;; esac
+}
 
 if [ -n "$undo" ]; then
   ! wrapper_is_ours || rm "$wrapper"
@@ -189,8 +247,12 @@ fi
 # In an unpacked archive this file is in share/cluster-status.
 [ -n "$binary" ] || [ -f "$here/CMakeLists.txt" ] || [ ! -x "$here/../../bin/cluster-status" ] || binary=$here/../../bin/cluster-status
 [ -n "$binary" ] || build
-case $("$binary" --version 2>/dev/null </dev/null) in cluster-status\ *) ;; *) die "$binary does not run here as cluster-status" ;; esac
-put 755 "$program" <"$binary"
+put_program
+# Early versions of the shell script always measured the jobs' GPUs, and had no such setting.
+may_miss_gpu_rows=''
+if ! wrapper_is_ours && { present "$wrapper" || present "$config"; }; then
+  grep -q '^[^#]*JOB_GPU_USAGE=' "$config" 2>/dev/null || may_miss_gpu_rows=1
+fi
 if present "$wrapper" && ! wrapper_is_ours; then back_up "$wrapper"; fi
 say "$wrapper_text" | put 755 "$wrapper"
 # Without the empty SSH_HOST, a login node finds its own cluster.
@@ -218,3 +280,8 @@ case $("$program" </dev/null) in
     ;;
   *) "$program" --plain ;;
 esac
+if [ -n "$may_miss_gpu_rows" ]; then
+  say
+  say "Did the script show the GPUs under each of your jobs? JOB_GPU_USAGE is 0 by default, so those rows are off."
+  say "To have them back, set JOB_GPU_USAGE=1 in $config"
+fi

@@ -4,7 +4,7 @@
 # headers where it can be, and otherwise linked statically where the package has an archive. The
 # packages' own CMake files name the shared libraries, which is why cmake/ has three Find modules.
 
-if(APPLE)
+if(APPLE AND NOT CMAKE_PREFIX_PATH)
   list(APPEND CMAKE_PREFIX_PATH /opt/homebrew /usr/local)
 endif()
 list(PREPEND CMAKE_FIND_LIBRARY_SUFFIXES .a)

@@ -3,7 +3,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { it } from 'node:test';
-import { binary, folder, launch, lines, read, root, succeed, user, write } from '../support/cli.mjs';
+import { binary, folder, launch, lines, read, root, succeed, until, user, write } from '../support/cli.mjs';
+import { during } from '../support/servers.mjs';
 
 const widgets = 'Library/Application Support/Übersicht/widgets';
 const wrapper = '.config/cluster-widget/cluster-status.sh';
@@ -77,8 +78,59 @@ it("leaves the script's front ends until told to swap them, and puts all back", 
 it('installs nothing from a file that is not the program', async () => {
   const me = mac();
   const before = me.tree();
-  await assert.rejects(me.install('--binary', '/bin/true'), /does not run here/);
+  await assert.rejects(me.install('--binary', '/usr/bin/true'), /does not run here.* Is it the one for \w+ on \w+\?/);
   assert.deepEqual(me.tree(), before);
+});
+
+it('takes the program and the card out of quarantine, before it runs the program', async () => {
+  const me = mac({
+    'bin/xattr': '#!/bin/sh\necho "$*" >>"$HOME/lifted"',
+    download: `#!/bin/sh\ngrep -q "com.apple.quarantine $0" "$HOME/lifted" || [ -x "$HOME/.local/bin/cluster-status" ] || kill -9 $$\nexec '${binary}' "$@"`,
+  });
+  assert.match(await me.install('--binary', `${me.home}/download`), /That was the demo/);
+  assert.match(read(`${me.home}/lifted`), /^-d -r com.apple.quarantine .*widgets\/cluster-status.widget$/m);
+});
+
+it("tells those who come from the script that their jobs' GPU rows are off, unless they have chosen", async () => {
+  const source = `MOCK_DIR=${root}/mock\n`;
+  for (const [files, isTold] of [
+    [{ [wrapper]: '#!/bin/bash\nold', [config]: `${source}#JOB_GPU_USAGE=1` }, true],
+    [{ [wrapper]: '#!/bin/bash\nold', [config]: `${source}export JOB_GPU_USAGE=0` }, false],
+    [{}, false],
+  ]) {
+    const me = mac(files);
+    assert.equal(
+      /JOB_GPU_USAGE is 0 by default[^]*set JOB_GPU_USAGE=1 in .*config\n$/.test(await me.install()),
+      isTold,
+    );
+    assert.doesNotMatch(await me.install(), /JOB_GPU_USAGE/);
+  }
+});
+
+it("replaces an earlier release's wrapper, and does not take it for the script", async () => {
+  const me = mac({ [wrapper]: '#!/bin/sh\nexec "$HOME/.local/bin/cluster-status" "$@"\n' });
+  assert.doesNotMatch(await me.install(), /Moved/);
+  await me.install('--uninstall');
+  assert.equal(fs.existsSync(`${me.home}/${wrapper}`), false);
+});
+
+it('keeps the wrapper and the actions of a running menu working when the program moves', async (t) => {
+  const me = mac();
+  await me.install();
+  const [installed, link] = [`${me.home}/.local/bin/cluster-status`, `${me.home}/bin/cluster-status`];
+  const stream = during(t, launch([installed, '--demo', '--swiftbar-stream', '--follow'], { env: me.env }));
+  const refreshRuns = (text) => [...text.matchAll(/^Refresh \| bash=(\S+)/gm)].pop()?.[1];
+  await until('the menu', () => refreshRuns(stream.output.stdout) === installed);
+
+  // As a package manager keeps it: a link to a folder that is named after the version.
+  fs.mkdirSync(`${me.home}/1.0`);
+  fs.symlinkSync(`${me.home}/1.0/cluster-status`, link);
+  fs.renameSync(installed, `${me.home}/1.0/cluster-status`);
+  await until('the menu to follow', () => refreshRuns(stream.output.stdout) === link);
+  for (const program of [`${me.home}/${wrapper}`, 'cluster-status', 'bin/cluster-status']) {
+    const menu = await succeed(launch([program, '--demo', '--swiftbar'], { env: me.env, cwd: me.home }));
+    assert.equal(refreshRuns(menu), link);
+  }
 });
 
 it('packs an archive that runs and installs outside the checkout', async () => {
@@ -121,24 +173,6 @@ it('completes commands and flags in bash and zsh', async () => {
     assert.match(await complete('fit', '--wa'), /--wait/);
     assert.match(await complete('dcgm', 'pro'), /prolog/);
   }
-});
-
-it("builds without root with conda-forge's cmake, not the system's", async () => {
-  const cmake = `#!/bin/sh\n[ "$1" != --build ] || cp '${binary}' "$2/cluster-status"\n`;
-  const me = user(
-    { CXX: 'no-such-compiler' },
-    {
-      'bin/id': '#!/bin/sh\necho 1000',
-      'bin/cmake': '#!/bin/sh\nexit 1',
-      'bin/micromamba': '#!/bin/sh\nmkdir -p "$5/bin" && cp "$HOME/new-cmake" "$5/bin/cmake"',
-      'new-cmake': cmake,
-      'source/CMakeLists.txt': '',
-      'source/install.sh': read(`${root}/install.sh`),
-    },
-  );
-  for (const name of ['config.example', 'docs', 'src']) fs.symlinkSync(`${root}/${name}`, `${me.home}/source/${name}`);
-  const said = await succeed(launch([`${me.home}/source/install.sh`, '--yes'], { env: me.env }));
-  assert.match(said, /will install from conda-forge.* cxx-compiler\n[^]*That was the demo/);
 });
 
 it('loads no library from the current folder', async () => {

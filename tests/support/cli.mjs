@@ -64,7 +64,9 @@ export async function quietly(running) {
 
 /** A user with `files` in their home; `bin/` there is first on the PATH. */
 export function user(env = {}, files = {}) {
-  const home = folder(files);
+  // A Mac's own settings would choose the language, and name its real plugin folder.
+  const noSettings = process.platform === 'darwin' ? { 'bin/defaults': '#!/bin/sh\nexit 1' } : {};
+  const home = folder({ ...noSettings, ...files });
   const base = {
     PATH: `${home}/bin:${process.env.PATH}`,
     HOME: home,
