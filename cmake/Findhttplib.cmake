@@ -17,7 +17,8 @@ if(httplib_FOUND AND NOT TARGET httplib::httplib)
     find_package(PkgConfig REQUIRED)
     pkg_check_modules(cpp_httplib REQUIRED IMPORTED_TARGET cpp-httplib)
     target_link_libraries(httplib::httplib INTERFACE PkgConfig::cpp_httplib)
-  elseif(APPLE)
+  elseif(APPLE AND NOT CMAKE_CROSSCOMPILING)
+    # Some versions of the header call these whatever is defined. zig has no frameworks.
     target_link_libraries(httplib::httplib INTERFACE
       "-framework CoreFoundation" "-framework CFNetwork")
   endif()

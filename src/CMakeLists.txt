@@ -37,7 +37,7 @@ set_target_properties(cluster-status PROPERTIES
   INSTALL_RPATH_USE_LINK_PATH ON)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  target_link_options(cluster-status PRIVATE LINKER:--gc-sections LINKER:--as-needed)
+  target_link_options(cluster-status PRIVATE -Wl,--gc-sections -Wl,--as-needed)
   # A shared cpp-httplib brings the shared runtime along, and two in one process do not mix.
   if(CLUSTER_STATUS_STATIC_RUNTIME AND NOT httplib_IS_SHARED)
     include(CheckLinkerFlag)
