@@ -30,7 +30,7 @@ for (const target of process.env.ARCHIVE_TARGETS?.split(' ') ?? Object.keys(CPU_
     // Apple silicon kills a program that has none.
     if (target === 'macos-arm64') assert.equal(bodiesOf(CODE_SIGNATURE).length, 1);
 
-    for (const text of ['SQLite format 3', 'Bad multi-bulk length', 'Request Header Fields Too Large']) {
+    for (const text of ['SQLite format 3', 'as reply type byte', 'Request Header Fields Too Large']) {
       assert.ok(bytes.includes(text), text);
     }
     fs.accessSync(`${dir}/install.sh`, fs.constants.X_OK);
