@@ -11,6 +11,11 @@ C_LIBRARIES=(sqlite3 hiredis utf8proc)
 # The hiredis of the release before this one calls a function through a pointer of the wrong type.
 DEBIAN_RELEASE=trixie
 
+# What an earlier version of this file made is made again.
+is_up_to_date() { # FOLDER
+  [ "$1/complete" -nt "${BASH_SOURCE[0]}" ]
+}
+
 # With package lists of its own, apt needs no root and leaves the machine's as they are.
 download_sources() {
   local options=(-qq -o "Dir::Etc::SourceList=$SOURCES/sources.list" -o Dir::Etc::SourceParts=-
@@ -31,7 +36,7 @@ need_archive_tools() {
   has_apt || { echo 'An archive is built on Debian, whose source packages it needs.' >&2 && exit 1; }
   from_apt cmake ninja-build make gcc dpkg-dev tcl jq
   forge archive zig=0.15 "${HEADER_LIBRARIES[@]}" || return 1
-  [ ! -e "$SOURCES/complete" ] || return 0
+  ! is_up_to_date "$SOURCES" || return 0
 
   rm -rf "$SOURCES"
   mkdir -p "$SOURCES"
@@ -42,11 +47,12 @@ need_archive_tools() {
   touch "$SOURCES/complete"
 }
 
+# Unless it optimizes, zig adds checks for undefined behaviour, whose runtime we do not link.
 write_compilers() { # FOLDER ZIG_TARGET
   local tool
   for tool in cc c++ ar ranlib; do
     local words=$tool
-    [[ $tool != c* ]] || words+=" -target $2"
+    [[ $tool != c* ]] || words+=" -target $2 -fno-sanitize=undefined"
     printf '#!/bin/sh\nZIG_GLOBAL_CACHE_DIR="%s" exec "%s" %s "$@"\n' "$PWD/build/zig-cache" "$TOOLS/bin/zig" "$words" \
       >"$1/$tool"
     chmod +x "$1/$tool"
@@ -57,7 +63,8 @@ write_compilers() { # FOLDER ZIG_TARGET
 compile_c_libraries() { # FOLDER OPTIMIZATION
   local prefix=$1/libraries
   local compile=("$1/cc" "$2" -g0 -w -DNDEBUG -ffunction-sections -fdata-sections -c)
-  [ ! -e "$prefix/complete" ] || return 0
+  ! is_up_to_date "$prefix" || return 0
+  rm -rf "$prefix"
   mkdir -p "$prefix"/{include/hiredis,lib,objects}
   cp "$SOURCES"/{sqlite3/sqlite3.h,utf8proc/utf8proc.h} "$prefix/include/"
   cp "$SOURCES"/hiredis/{alloc,hiredis,read,sds}.h "$prefix/include/hiredis/"

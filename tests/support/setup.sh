@@ -76,9 +76,10 @@ need_sanitizers() {
 }
 
 forge() { # NAME PACKAGE...: into build/env-NAME
-  local conda
-  [ ! -e "build/env-$1/complete" ] || return 0
+  local conda installed=build/env-$1/complete
+  if [ -e "$installed" ] && [ "$(<"$installed")" = "${*:2}" ]; then return 0; fi
   conda=$(find_conda) || { skipped "${*:2} from conda-forge: needs micromamba" && return 1; }
+  rm -rf "build/env-$1"
   "$conda" create -y -q -p "$PWD/build/env-$1" --override-channels -c conda-forge "${@:2}" >/dev/null || exit 1
-  touch "build/env-$1/complete"
+  echo "${*:2}" >"$installed"
 }
