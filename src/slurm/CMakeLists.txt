@@ -7,6 +7,7 @@ add_layer(slurm
     commands.cpp
     fields.cpp
     flag_reader.cpp
+    flag_values.cpp
     foreign_directives.cpp
     hidden_plans.cpp
     job_detail.cpp
