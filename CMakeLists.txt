@@ -6,6 +6,8 @@ option(CLUSTER_STATUS_TESTS "The unit tests, which need Catch2" OFF)
 option(CLUSTER_STATUS_FUZZ "The libFuzzer targets, which need clang" OFF)
 option(CLUSTER_STATUS_STATIC_RUNTIME
   "On Linux, link the C++ runtime in: it starts faster and outlives upgrades" ON)
+set(CLUSTER_STATUS_MBEDTLS "" CACHE PATH
+  "The prefix of one static library with all of Mbed TLS, in place of OpenSSL")
 option(CMAKE_UNITY_BUILD
   "Compile each layer as one unit, which is fastest from cold; off is fastest after an edit" ON)
 

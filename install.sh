@@ -111,7 +111,7 @@ can_build() {
 # shellcheck disable=SC2086
 get_dependencies() {
   if [ -n "$brew" ]; then
-    packages='cmake pkg-config cli11 nlohmann-json fmt utf8proc hiredis cpp-httplib'
+    packages='cmake pkg-config cli11 nlohmann-json fmt utf8proc hiredis cpp-httplib openssl@3'
     confirm "Homebrew will install: $packages"
     "$brew" install $packages
   elif have apt-get && { [ "$(id -u)" = 0 ] || { [ -z "$conda" ] && have sudo; }; }; then
@@ -121,7 +121,7 @@ get_dependencies() {
     $as_root apt-get update -qq
     $as_root DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $packages
   elif [ -n "$conda" ]; then
-    packages='cmake make pkg-config cli11 nlohmann_json fmt libutf8proc libsqlite libhiredis cpp-httplib'
+    packages='cmake make pkg-config cli11 nlohmann_json fmt libutf8proc libsqlite libhiredis cpp-httplib openssl'
     # Login nodes often have a compiler from before C++20.
     printf '#include <concepts>\n#if !__clang__ && __GNUC__ < 12\n#error\n#endif\n' | "${CXX:-c++}" -std=c++20 -fsyntax-only -x c++ - 2>/dev/null || packages="$packages cxx-compiler"
     confirm "$(basename "$conda") will install from conda-forge, into $data/build-env: $packages"

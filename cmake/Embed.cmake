@@ -23,7 +23,7 @@ function(embed_files layer)
     string(APPEND constants "};\n")
   endif()
 
-  set(folder ${CMAKE_CURRENT_BINARY_DIR}/generated)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/generated/${layer})
   configure_file(${PROJECT_SOURCE_DIR}/cmake/embedded.h.in ${folder}/embedded.h @ONLY)
   target_include_directories(${layer} PRIVATE ${folder})
 endfunction()

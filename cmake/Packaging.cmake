@@ -7,7 +7,7 @@ install(FILES src/share/cluster-status.bash
 install(FILES src/share/_cluster-status DESTINATION share/zsh/site-functions)
 install(FILES config.example LICENSE README.md DESTINATION share/cluster-status)
 install(PROGRAMS install.sh DESTINATION share/cluster-status)
-install(DIRECTORY docs widgets src/share/agent
+install(DIRECTORY docs widgets src/share/agent src/share/publish
   DESTINATION share/cluster-status USE_SOURCE_PERMISSIONS)
 
 set(CPACK_GENERATOR TGZ)

@@ -1,13 +1,13 @@
 # shellcheck shell=bash
 # The compiler and the libraries of an archive, for any target. packaging/archive reads this file.
 #
-# zig and the header-only libraries come from conda-forge. The three C libraries are compiled from
+# zig and the header-only libraries come from conda-forge. The C libraries are compiled from
 # Debian's source packages, which are signed and carry its security patches.
 
 TOOLS=$PWD/build/env-archive
 SOURCES=$PWD/build/archive-sources
 HEADER_LIBRARIES=(cli11 nlohmann_json fmt cpp-httplib)
-C_LIBRARIES=(sqlite3 hiredis utf8proc)
+C_LIBRARIES=(sqlite3 hiredis utf8proc mbedtls)
 # The hiredis of the release before this one calls a function through a pointer of the wrong type.
 DEBIAN_RELEASE=trixie
 
@@ -68,6 +68,7 @@ compile_c_libraries() { # FOLDER OPTIMIZATION
   mkdir -p "$prefix"/{include/hiredis,lib,objects}
   cp "$SOURCES"/{sqlite3/sqlite3.h,utf8proc/utf8proc.h} "$prefix/include/"
   cp "$SOURCES"/hiredis/{alloc,hiredis,read,sds}.h "$prefix/include/hiredis/"
+  cp -r "$SOURCES"/mbedtls/include/{mbedtls,psa} "$prefix/include/"
 
   (
     cd "$prefix/objects" || exit
@@ -79,6 +80,11 @@ compile_c_libraries() { # FOLDER OPTIMIZATION
     local name
     for name in alloc async hiredis net read sds; do "${compile[@]}" "$SOURCES/hiredis/$name.c"; done
     "$1/ar" rcs ../lib/libhiredis.a {alloc,async,hiredis,net,read,sds}.o
+    mkdir mbedtls
+    for name in "$SOURCES"/mbedtls/library/*.c; do
+      "${compile[@]}" "-I$prefix/include" -o "mbedtls/$(basename "$name" .c).o" "$name"
+    done
+    "$1/ar" rcs ../lib/libmbedtls.a mbedtls/*.o
   )
   touch "$prefix/complete"
 }
@@ -92,6 +98,7 @@ copy_licences() { # FOLDER
     cat "$package"/info/licenses/* >"$1/$name"
   done
   cp "$SOURCES/hiredis/COPYING" "$1/hiredis"
+  cp "$SOURCES/mbedtls/LICENSE" "$1/mbedtls"
   cp "$SOURCES/utf8proc/LICENSE.md" "$1/utf8proc"
   cp "$TOOLS/lib/zig/libc/musl/COPYRIGHT" "$1/musl"
   cp "$TOOLS/lib/zig/libcxx/LICENSE.TXT" "$1/libc++"

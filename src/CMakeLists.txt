@@ -7,6 +7,8 @@ add_subdirectory(model)
 
 add_subdirectory(scheduler)
 add_subdirectory(slurm)
+add_subdirectory(pbs)
+add_subdirectory(lsf)
 
 add_subdirectory(ssh)
 add_subdirectory(net)
@@ -38,8 +40,7 @@ set_target_properties(cluster-status PROPERTIES
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_link_options(cluster-status PRIVATE -Wl,--gc-sections -Wl,--as-needed)
-  # A shared cpp-httplib brings the shared runtime along, and two in one process do not mix.
-  if(CLUSTER_STATUS_STATIC_RUNTIME AND NOT httplib_IS_SHARED)
+  if(CLUSTER_STATUS_STATIC_RUNTIME)
     include(CheckLinkerFlag)
     check_linker_flag(CXX "-static-libstdc++;-static-libgcc" HAVE_STATIC_RUNTIME)
     if(HAVE_STATIC_RUNTIME)

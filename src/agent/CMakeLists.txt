@@ -3,6 +3,7 @@ add_layer(agent
   SOURCES
     agent.cpp
     agent_config.cpp
+    card_holders.cpp
     gpu_sampler.cpp
     metrics.cpp
     sample_json.cpp

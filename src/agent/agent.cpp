@@ -27,6 +27,7 @@ namespace cs::agent {
 namespace {
 
 constexpr int64_t kMetricsPort = 9839;
+constexpr std::string_view kFindingJobs = "Finding jobs";
 
 NodeSample first_sample(Sampler& sampler) {
   sampler.warm_up();
@@ -68,7 +69,9 @@ std::string publish_to_redis(const AgentConfig& config, const NodeSample& sample
 
 std::string sample_node_once(const scheduler::ComputeNode& node, const AgentOptions& options) {
   Sampler sampler(node, options.location, options.config.overloaded_passes);
-  return to_json_line(node_sample_json(first_sample(sampler), options.config.expire_time));
+  const NodeSample sample = first_sample(sampler);
+  TroubleLog(kFindingJobs).update(sample.job_error);
+  return to_json_line(node_sample_json(sample, options.config.expire_time));
 }
 
 void run_agent(const scheduler::ComputeNode& node, const AgentOptions& options) {
@@ -93,6 +96,7 @@ void run_agent(const scheduler::ComputeNode& node, const AgentOptions& options) 
 
   TroubleLog redis_log("Redis");
   TroubleLog gpu_log("nvidia-smi");
+  TroubleLog job_log(kFindingJobs);
   os::steady_time next_pass = os::steady_now();
   // A sample that a stop has cut short is never published.
   while (!os::stop_requested()) {
@@ -100,6 +104,7 @@ void run_agent(const scheduler::ComputeNode& node, const AgentOptions& options) 
       redis_log.update(publish_to_redis(options.config, sample));
     }
     gpu_log.update(sample.gpu_error);
+    job_log.update(sample.job_error);
 
     next_pass = std::max(next_pass + options.config.sleep_time, os::steady_now());
     if (!os::sleep_for(next_pass - os::steady_now())) return;

@@ -7,10 +7,11 @@
 #include <utility>
 #include <vector>
 
+#include "card_holders.h"
+#include "cluster_status/gpu/driver_files.h"
 #include "cluster_status/gpu/nvidia_smi.h"
 #include "cluster_status/os/files.h"
 #include "cluster_status/os/process.h"
-#include "cluster_status/text/collections.h"
 #include "cluster_status/text/numbers.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
@@ -54,39 +55,61 @@ bool use_means(std::vector<CardSample>& samples) {
   return !report.timed_out();
 }
 
-// A process on the card is proof. A job that holds a card and leaves it idle has none, and only its
-// environment tells. A card that jobs share is nobody's.
-std::string job_on_card(const CardSample& card, const std::vector<JobSample>& jobs,
-                        std::string_view process_rows) {
-  std::vector<std::string> users;
-  for (std::string_view row : split_lines(process_rows)) {
-    const int64_t pid = parse_count(trim(take_until(row, ','))).value_or(0);
-    if (trim(row) != card.uuid) continue;
-    for (const JobSample& job : jobs) {
-      if (contains(job.processes.pids, pid)) {
-        add_unique(users, job.id);
-      }
+std::vector<CardProcess> list_card_processes() {
+  const std::string rows = run_nvidia_smi({"--query-compute-apps=pid,gpu_uuid", kAsCsv}).out;
+  std::vector<CardProcess> processes;
+  for (std::string_view row : split_lines(rows)) {
+    if (const auto pid = parse_count(trim(take_until(row, ',')))) {
+      processes.push_back({.pid = *pid, .card_uuid = std::string(trim(row))});
     }
   }
-  std::vector<std::string> holders;
-  for (const JobSample& job : jobs) {
-    if (contains(job.granted_gpus, card.card.index)) {
-      holders.push_back(job.id);
-    }
-  }
+  return processes;
+}
 
-  const std::vector<std::string>& candidates = users.empty() ? holders : users;
-  return candidates.size() == 1 && holders.size() < 2 ? candidates.front() : "";
+// Returns the driver's list of them.
+std::vector<InstalledCard> add_amd_cards(const std::string& sys_root, NodeSample& sample) {
+  std::vector<InstalledCard> installed;
+  for (const gpu::AmdCard& card : gpu::read_amd_cards(sys_root)) {
+    sample.gpus.push_back(
+        {.card = card.measured, .uuid = card.installed.uuid, .watts = card.watts});
+    installed.push_back(card.installed);
+  }
+  return installed;
+}
+
+// In a container, the driver may also list the host's other cards, which the scheduler does not
+// see.
+void forget_unseen_cards(std::vector<InstalledCard>& installed, const NodeSample& sample) {
+  if (installed.size() <= sample.gpus.size() || !sample.gpu_error.empty()) return;
+  std::erase_if(installed, [&](const InstalledCard& card) {
+    return std::ranges::find(sample.gpus, card.uuid, &CardSample::uuid) == sample.gpus.end();
+  });
+}
+
+void number_card_samples(std::vector<CardSample>& samples,
+                         const std::vector<InstalledCard>& installed, const CardRules& rules) {
+  const CardNumbers numbers = number_installed_cards(installed, rules, nullptr);
+  for (size_t i = 0; i < samples.size(); ++i) {
+    Card& card = samples[i].card;
+    const auto found = std::ranges::find(installed, samples[i].uuid, &InstalledCard::uuid);
+    if (installed.empty()) {
+      card.number = card.index;
+    } else if (installed.size() == samples.size()) {
+      card.number = numbers[i];
+    } else if (found != installed.end()) {
+      card.number = numbers[static_cast<size_t>(found - installed.begin())];
+    }
+  }
 }
 
 }  // namespace
 
-void GpuSampler::add_cards(NodeSample& sample) {
-  if (os::find_program("nvidia-smi").empty()) return;
+bool GpuSampler::add_nvidia_cards(NodeSample& sample) {
+  if (os::find_program("nvidia-smi").empty()) return false;
   if (passes_to_skip_ > 0) {
     --passes_to_skip_;
     sample.gpu_error = "nvidia-smi: no answer in time";
-    return;
+    return false;
   }
 
   const os::ProcessResult result = run_nvidia_smi(
@@ -103,12 +126,30 @@ void GpuSampler::add_cards(NodeSample& sample) {
   const bool has_hung = result.timed_out() || !use_means(sample.gpus);
   hangs_in_a_row_ = has_hung ? hangs_in_a_row_ + 1 : 0;
   passes_to_skip_ = std::min((hangs_in_a_row_ - 1) * hangs_in_a_row_, kMostSkippedPasses);
-  if (sample.gpus.empty() || sample.jobs.empty() || has_hung) return;
-  const std::string process_rows =
-      run_nvidia_smi({"--query-compute-apps=pid,gpu_uuid", kAsCsv}).out;
-  for (CardSample& card : sample.gpus) {
-    card.job = job_on_card(card, sample.jobs, process_rows);
+  return !sample.gpus.empty() && !has_hung;
+}
+
+void GpuSampler::add_cards(NodeSample& sample, const scheduler::ComputeNode& node,
+                           const scheduler::NodeLocation& location) {
+  std::vector<CardProcess> processes;
+  if (add_nvidia_cards(sample) && !sample.jobs.empty()) {
+    processes = list_card_processes();
   }
+  std::vector<InstalledCard> installed = gpu::installed_nvidia_cards(location.proc_root);
+  // Beside NVIDIA's cards, one of AMD's is the processor's own graphics.
+  if (sample.gpus.empty() && installed.empty()) {
+    installed = add_amd_cards(location.sys_root, sample);
+    if (!installed.empty()) {
+      // All the nodes may have one image, with nvidia-smi in it.
+      sample.gpu_error.clear();
+    }
+  }
+  if (sample.gpus.empty()) return;
+
+  forget_unseen_cards(installed, sample);
+  number_card_samples(sample.gpus, installed, node.card_rules(location));
+  const bool knows_of_slices = std::ranges::any_of(installed, &InstalledCard::is_sliced);
+  give_cards_to_jobs(sample, processes, knows_of_slices);
 }
 
 }  // namespace cs::agent

@@ -69,6 +69,10 @@ void add_card_metrics(MetricFamilies& metrics, const CardSample& gpu, std::strin
                                  backslash_quoted(gpu.job)));
   metrics.add("gpu_info", "The card's model, and the job that holds it.", 1);
 
+  metrics.set_labels(fmt::format("{},scheduler_index=\"{}\"", labels,
+                                 card.number ? std::to_string(*card.number) : "unknown"));
+  metrics.add("gpu_identity", "The number under which the scheduler gives the card out.", 1);
+
   metrics.set_labels(labels);
   if (card.util) {
     metrics.add("gpu_utilization_ratio", "Share of the time in which a kernel ran.",

@@ -22,6 +22,9 @@ struct ThreadSample {
   /// As in proc(5).
   char state = '?';
   std::string name;
+
+  /// It runs, or waits for a disk.
+  bool is_active() const { return state == 'R' || state == 'D'; }
 };
 
 struct JobSample {
@@ -33,7 +36,7 @@ struct JobSample {
   /// How many CPUs it was given.
   std::optional<int64_t> cpu_count;
   /// The cards that it was given, where its environment tells.
-  std::vector<int64_t> granted_gpus;
+  scheduler::GrantedCards granted_gpus;
   /// Threads in state R or D.
   int64_t active_threads = 0;
   /// CPUs kept busy since the sample before.
@@ -63,6 +66,8 @@ struct NodeSample {
   /// Some job was overloaded in each of the last samples.
   bool overloaded = false;
   std::vector<JobSample> jobs;
+  /// Why there are none, although some run.
+  std::string job_error;
   std::vector<CardSample> gpus;
   /// Why nvidia-smi gave nothing. It is empty too where there is no nvidia-smi.
   std::string gpu_error;

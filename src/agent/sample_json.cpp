@@ -21,14 +21,17 @@ std::optional<int64_t> whole_percent(std::optional<int64_t> part, std::optional<
   return *total == 0 ? 0 : *part * 100 / *total;
 }
 
-// For each CPU, the name and the state of each thread on it.
+// For each CPU, the name and the state of each active thread on it. Noded's readers take
+// the length of that list as the CPU's load.
 ordered_json threads_by_cpu_json(const JobSample& job) {
   std::map<int64_t, std::vector<std::vector<std::string>>> by_cpu;
   for (const int64_t cpu : job.processes.cpus) {
     by_cpu.try_emplace(cpu);
   }
   for (const ThreadSample& thread : job.threads) {
-    by_cpu[thread.cpu].push_back({thread.name, std::string(1, thread.state)});
+    if (thread.is_active()) {
+      by_cpu[thread.cpu].push_back({thread.name, std::string(1, thread.state)});
+    }
   }
   ordered_json json = ordered_json::object();
   for (const auto& [cpu, threads] : by_cpu) {
@@ -81,13 +84,10 @@ ordered_json job_sample_json(const JobSample& job, const NodeSample& node) {
 
 ordered_json card_sample_json(const CardSample& gpu) {
   return {
-      {"index", gpu.card.index},
-      {"name", gpu.card.name},
-      {"uuid", gpu.uuid},
-      {"mem_used", gpu.card.mem_used},
-      {"mem_total", gpu.card.mem_total},
-      {"util", gpu.card.util},
-      {"power", gpu.watts},
+      {"index", gpu.card.index},       {"scheduler_index", gpu.card.number},
+      {"name", gpu.card.name},         {"uuid", gpu.uuid},
+      {"mem_used", gpu.card.mem_used}, {"mem_total", gpu.card.mem_total},
+      {"util", gpu.card.util},         {"power", gpu.watts},
       {"job", text_or_null(gpu.job)},
   };
 }
@@ -108,6 +108,7 @@ ordered_json node_sample_json(const NodeSample& sample, seconds expiry) {
       {"expires_after", expiry},
       {"cpu_used", to_hundredths(sample.cpu_used)},
       {"memory_used", sample.memory_used},
+      {"job_error", sample.job_error},
       {"gpu_error", sample.gpu_error},
       {"gpus", ordered_json::array()},
   };

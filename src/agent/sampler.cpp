@@ -135,7 +135,7 @@ void Sampler::read_threads(JobSample& job) const {
 
       cpu_ticks += stat->cpu_ticks;
       pages_of_process = stat->resident_pages;
-      if (stat->thread.state == 'R' || stat->thread.state == 'D') {
+      if (stat->thread.is_active()) {
         ++job.active_threads;
       }
       stat->thread.pid = pid;
@@ -237,7 +237,10 @@ NodeSample Sampler::sample() {
   overloaded_in_a_row_ =
       std::ranges::any_of(sample.jobs, &JobSample::is_overloaded) ? overloaded_in_a_row_ + 1 : 0;
   sample.overloaded = overloaded_in_a_row_ >= overloaded_passes_;
-  gpus_.add_cards(sample);
+  if (sample.jobs.empty()) {
+    sample.job_error = node_.why_jobs_are_missed(location_);
+  }
+  gpus_.add_cards(sample, node_, location_);
   return sample;
 }
 

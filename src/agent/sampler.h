@@ -32,7 +32,7 @@ class Sampler {
     std::string user;
     std::optional<int64_t> cpu_count;
     std::vector<int64_t> allowed_cpus;
-    std::vector<int64_t> gpus;
+    scheduler::GrantedCards gpus;
     std::optional<double> cpu_seconds;
     /// Its newest process when that was learnt.
     int64_t learnt_from = 0;

@@ -20,6 +20,7 @@ add_layer(commands
     modes.cpp
     output.cpp
     own_jobs.cpp
+    publish.cpp
     record.cpp
     run.cpp
     serve.cpp

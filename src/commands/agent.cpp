@@ -42,7 +42,7 @@ ExitCode run_agent_command(const AgentFlags& flags) {
   }
 
   os::catch_signals();
-  const scheduler::ComputeNode& node = scheduler::default_scheduler().compute_node();
+  const scheduler::ComputeNode& node = scheduler::own_compute_node();
   if (flags.once) {
     return os::print(agent::sample_node_once(node, options)) ? ExitCode::Success : ExitCode::No;
   }
@@ -69,7 +69,12 @@ void add_agent(CLI::App& program, Outcome& outcome) {
       "--listen", options.listen,
       "Also serve Prometheus metrics on [HOST:]PORT; the host is 127.0.0.1 unless given");
   command->add_flag("--no-redis", options.no_redis, "With --listen: only serve metrics");
+  command
+      ->add_option("--scheduler-config", options.location.config_dir,
+                   "The folder with gres.conf, where it is not the usual one")
+      ->type_name("DIR");
   command->add_option("--proc-root", options.location.proc_root, "In place of /proc");
+  command->add_option("--sys-root", options.location.sys_root, "In place of /sys, for AMD's cards");
   command->add_option("--cgroup-root", options.location.cgroup_root, "In place of /sys/fs/cgroup");
   command->callback([flags, &outcome] { outcome.exit_code = run_agent_command(*flags); });
 }

@@ -1,3 +1,4 @@
+#include <functional>
 #include <map>
 #include <memory>
 #include <stdexcept>
@@ -16,13 +17,16 @@
 #include "cluster_status/mining/findings.h"
 #include "cluster_status/mining/mining_parameters.h"
 #include "cluster_status/mining/pages.h"
+#include "cluster_status/mining/saved_jobs.h"
 #include "cluster_status/os/files.h"
 #include "cluster_status/os/terminal.h"
 #include "cluster_status/refresh/clusters.h"
+#include "cluster_status/scheduler/registry.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/errors.h"
 #include "cluster_status/text/json.h"
 #include "cluster_status/text/strings.h"
+#include "cluster_status/text/unicode.h"
 #include "command.h"
 #include "mining_flags.h"
 #include "output.h"
@@ -34,6 +38,7 @@ struct AnalyzeFlags {
   refresh::ClusterChoice choice;
   mining::MiningParameters parameters;
   std::string log_file;
+  std::string columns;
   mining::DateForm dates = mining::DateForm::Unknown;
   bool json = false;
   std::string output;
@@ -57,17 +62,11 @@ os::SharedText read_log_text(const std::string& path) {
       "cannot read {}: a log may have 4 GB in a file, and 256 MB from a pipe or a device", path));
 }
 
-mining::EventLog read_log_file(const std::string& path, mining::DateForm dates) {
-  const os::SharedText text = read_log_text(path);
-  if (text.view.size() > 100 * os::kMebibyte) {
-    os::print_error(fmt::format("Reading {} MB...\n", text.view.size() / os::kMebibyte));
-  }
-
-  mining::EventLog log = mining::read_csv_log(text.view, path, dates);
-  if (log.cases.empty()) {
-    throw std::runtime_error(fmt::format("{} has no events", path));
-  }
-  return log;
+// An event log's header decides, since its activities may well be a scheduler's states.
+bool is_from_accounting(std::string_view bytes) {
+  constexpr size_t kHead = os::kMebibyte;
+  const std::string head = decode_text_file(bytes.substr(0, kHead));
+  return !mining::has_csv_log_header(head) && scheduler::looks_like_saved_log(head);
 }
 
 // A file that is named like a net, or like JSON, gets that and no page.
@@ -113,16 +112,76 @@ void write_analysis(const AnalyzeFlags& flags, const mining::Analysis& analysis,
   }
 }
 
+void analyze_saved_jobs(const AnalyzeFlags& flags, std::string_view bytes) {
+  const mining::MiningParameters& parameters = flags.parameters;
+  const std::string text = decode_text_file(bytes);
+  mining::SavedJobList list;
+  const scheduler::SavedLogGaps gaps =
+      scheduler::read_saved_jobs({.text = text, .name = flags.log_file, .columns = flags.columns},
+                                 std::bind_front(&mining::SavedJobList::add, &list));
+  if (list.empty()) {
+    throw std::runtime_error(fmt::format("{} has no jobs; steps do not count", flags.log_file));
+  }
+  const history::JobFilter filter = parameters.filter();
+  if (gaps.lacks_times &&
+      (filter.since || filter.until || parameters.notion() != mining::CaseNotion::Job)) {
+    throw UsageError(
+        fmt::format("--since, --until and --case need times, which {} lacks", flags.log_file));
+  }
+  if (gaps.lacks_dependencies && parameters.notion() == mining::CaseNotion::Workflow) {
+    throw UsageError(
+        fmt::format("--case workflow needs the column SubmitLine, which {} lacks", flags.log_file));
+  }
+
+  std::vector<history::LoggedJob> jobs = list.finish(filter);
+  if (parameters.pseudonyms) {
+    mining::pseudonymise(jobs);
+  }
+  mining::EventLog log = mining::make_log(jobs, parameters.notion());
+  if (log.cases.empty()) {
+    throw std::runtime_error(fmt::format("No job in {} matches", flags.log_file));
+  }
+  // All that is found in jobs, beyond their states, goes by their times.
+  if (gaps.lacks_times) {
+    jobs.clear();
+  }
+  mining::Analysis analysis = mining::analyse(std::move(log), jobs, parameters.method());
+  analysis.knows_times = !gaps.lacks_times;
+  analysis.knows_dependencies = !gaps.lacks_dependencies;
+  append(analysis.notes, gaps.notes);
+  write_analysis(flags, analysis, jobs);
+}
+
+void analyze_event_log(const AnalyzeFlags& flags, std::string_view bytes) {
+  if (flags.parameters.select_jobs()) {
+    throw UsageError(
+        "--case, --pseudonyms and the filters are for jobs, and this --log is of events");
+  }
+  mining::EventLog log = mining::read_csv_log(bytes, flags.log_file, flags.dates);
+  if (log.cases.empty()) {
+    throw std::runtime_error(fmt::format("{} has no events", flags.log_file));
+  }
+  write_analysis(flags, mining::analyse(std::move(log), {}, flags.parameters.method()), {});
+}
+
+void analyze_file(const AnalyzeFlags& flags) {
+  const os::SharedText text = read_log_text(flags.log_file);
+  if (text.view.size() > 100 * os::kMebibyte) {
+    os::print_error(fmt::format("Reading {} MB...\n", text.view.size() / os::kMebibyte));
+  }
+  if (!flags.columns.empty() || is_from_accounting(text.view)) {
+    analyze_saved_jobs(flags, text.view);
+  } else {
+    analyze_event_log(flags, text.view);
+  }
+}
+
 void run_analyze(AnalyzeFlags flags) {
   const mining::MiningParameters& parameters = flags.parameters;
   const mining::Method method = parameters.method();
   redirect_output_by_ending(flags);
   if (!flags.log_file.empty()) {
-    if (parameters.select_jobs()) {
-      throw UsageError("--case, --pseudonyms and the filters are for the history, not for --log");
-    }
-    write_analysis(flags, mining::analyse(read_log_file(flags.log_file, flags.dates), {}, method),
-                   {});
+    analyze_file(flags);
     return;
   }
 
@@ -154,10 +213,13 @@ void add_analyze(CLI::App& program, Outcome& /*outcome*/) {
 
   CLI::App* command = program.add_subcommand(
       "analyze", "Mine the job log: the process model, waits, batches and anomalies");
-  command
-      ->add_option("--log", flags->log_file,
-                   "Mine this CSV file instead; it needs case, activity and timestamp columns")
-      ->type_name("FILE");
+  CLI::Option* log =
+      command
+          ->add_option(
+              "--log", flags->log_file,
+              "Mine a file saved from the accounting, or a CSV of case, activity and timestamp")
+          ->type_name("FILE");
+  add_columns_flag(*command, flags->columns)->needs(log);
   command
       ->add_option_function<std::string>("--dates", set_dates,
                                          "With --log: how to read 3/4/2026, or 46095")

@@ -98,7 +98,7 @@ CancelPlan plan_cancelling(const OwnJobs& own, const std::vector<std::string>& w
   }
   // A task that is named beside its whole array is counted with that.
   std::erase_if(plan.jobs, [&](const ChosenJob& chosen) {
-    return contains(chosen.id, '_') && planned.contains(std::string(before(chosen.id, '_')));
+    return names_tasks(chosen.id) && planned.contains(std::string(whole_id_of(chosen.id)));
   });
   return plan;
 }
@@ -159,14 +159,9 @@ ExitCode tell_what_came_of(const CancelPlan& plan, const refresh::ChosenClusters
 // It is sent once. Whatever goes wrong, it is the user who decides on another try.
 ExitCode carry_out(const CancelPlan& plan, const refresh::ChosenClusters& clusters) {
   const refresh::Cluster& cluster = clusters.list[plan.cluster];
-  std::vector<std::string> ids;
-  ids.reserve(plan.jobs.size());
-  for (const ChosenJob& chosen : plan.jobs) {
-    ids.push_back(chosen.id);
-  }
   const ssh::Exchange exchange = refresh::query_cluster(
       cluster, {.extras = {{.name = kCancelCommand,
-                            .argv = cluster.scheduler->job_tools().cancel_command(ids)}},
+                            .argv = cluster.scheduler->job_tools().cancel_command(plan.jobs)}},
                 .changes_cluster = true,
                 .budget = 60s});
 

@@ -39,6 +39,7 @@ void add_waits(CLI::App& program, Outcome& outcome);
 void add_doctor(CLI::App& program, Outcome& outcome);
 void add_login(CLI::App& program, Outcome& outcome);
 void add_capture(CLI::App& program, Outcome& outcome);
+void add_publish(CLI::App& program, Outcome& outcome);
 void add_record(CLI::App& program, Outcome& outcome);
 void add_heatmap(CLI::App& program, Outcome& outcome);
 void add_serve(CLI::App& program, Outcome& outcome);

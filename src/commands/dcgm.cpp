@@ -40,6 +40,11 @@ void add_dcgm_hook(CLI::App& parent, dcgm::Hook hook, const std::string& name,
                       "Also write each report here, as JSON");
   command->add_option("--state-dir", flags->options.state_dir,
                       "In place of /run/cluster-status-dcgm");
+  command
+      ->add_option("--scheduler-config", flags->options.location.config_dir,
+                   "The folder with gres.conf, where it is not the usual one")
+      ->type_name("DIR");
+  command->add_option("--proc-root", flags->options.location.proc_root, "In place of /proc");
   command->add_option("--timeout", flags->timeout_seconds, "Seconds for all the calls to dcgmi")
       ->transform(whole_number(1, 300))
       ->capture_default_str();
@@ -55,7 +60,7 @@ void add_dcgm_hook(CLI::App& parent, dcgm::Hook hook, const std::string& name,
   command->callback([flags, hook] {
     flags->options.timeout = seconds(flags->timeout_seconds);
     flags->options.retention = days(flags->keep_days);
-    dcgm::run_hook(hook, scheduler::default_scheduler().compute_node(), flags->options);
+    dcgm::run_hook(hook, scheduler::own_compute_node(), flags->options);
   });
 }
 

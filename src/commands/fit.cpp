@@ -40,6 +40,7 @@ constexpr std::string_view kFitHelp =
   cluster-status fit job.sh             what its directives ask for
   cluster-status fit 8 --wait && {0} job.sh
 
+On PBS and LSF it takes -t, -c, --mem, -N, -p and -A, their own flags, and #PBS or #BSUB lines.
 Where it does not start now, fit says when it might, and what would start sooner.
 Exits 0 if it starts now, 1 if not, 3 if the cluster cannot be read. It never submits.
 )";
@@ -64,8 +65,7 @@ seconds patience_of(const FitFlags& flags) {
   return std::min(*patience, kEndlessWait);
 }
 
-scheduler::Submission submission_of(const scheduler::Scheduler& dialect, const FitFlags& flags,
-                                    const std::vector<std::string>& words) {
+scheduler::TypedRequest request_of(const FitFlags& flags, const std::vector<std::string>& words) {
   scheduler::Submission submission{.interactive = flags.interactive};
   if (flags.vram) {
     submission.vram = parse_vram(*flags.vram);
@@ -74,22 +74,20 @@ scheduler::Submission submission_of(const scheduler::Scheduler& dialect, const F
           fmt::format("--vram needs a size such as 40G, not \"{}\"", excerpt(*flags.vram)));
     }
   }
-  scheduler::read_submission(dialect, words, submission);
-  return submission;
+  return {words, submission};
 }
 
 ExitCode run_fit(const FitFlags& flags, const std::vector<std::string>& words) {
-  const scheduler::Scheduler& dialect = scheduler::default_scheduler();
-  const scheduler::Submission submission = submission_of(dialect, flags, words);
+  scheduler::TypedRequest request = request_of(flags, words);
   const sys_milliseconds deadline = os::now_precise() + patience_of(flags);
   const refresh::ChosenClusters clusters = refresh::choose_clusters(flags.choice);
 
-  refresh::FitSearch search(clusters, submission, flags.choice.refresh);
+  refresh::FitSearch search(clusters, request, flags.choice.refresh);
   const std::vector<ClusterFit>& answers = search.answers();
   warn_all(views::submission_warnings(answers));
   if (flags.wait && search.is_worth_waiting()) {
     if (os::errors_go_to_terminal()) {
-      os::print_error(views::fit_text(answers, dialect) + "Waiting...\n");
+      os::print_error(views::fit_text(answers) + "Waiting...\n");
     }
     if (!search.wait_until(deadline)) return ExitCode::No;
   }
@@ -102,9 +100,9 @@ ExitCode run_fit(const FitFlags& flags, const std::vector<std::string>& words) {
     tell_troubles(answer.report, clusters.has_several());
   }
   if (flags.json) {
-    os::print(to_json_line(views::fit_json(answers, dialect)));
+    os::print(to_json_line(views::fit_json(answers)));
   } else if (scheduler::any_is_readable(answers)) {
-    os::print(views::fit_text(answers, dialect));
+    os::print(views::fit_text(answers));
   }
   if (scheduler::fits_anywhere(answers)) return ExitCode::Success;
   return scheduler::any_is_readable(answers) ? ExitCode::No : ExitCode::ClusterUnreadable;

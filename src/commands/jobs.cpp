@@ -64,7 +64,7 @@ ExitCode show_one_job(const std::string& word, const JobsFlags& flags) {
 
 ExitCode list_jobs(const JobsFlags& flags) {
   OwnJobs own(flags.choice, /*with_error_lines=*/true);
-  own.read();
+  own.read_for_list();
   own.add_usual_waits();
   own.tell_troubles();
 

@@ -66,7 +66,8 @@ std::string why_it_has_no_log(const Job& job, const Report& report, const views:
   if (job.output.is_terminal) {
     return fmt::format("Job {} wrote to your terminal, and into no file", job.id);
   }
-  if (job.output.out.empty() && job.work_dir.empty()) {
+  const bool has_no_path = job.output.out.empty() && job.output.errors.empty();
+  if (has_no_path && job.work_dir.empty()) {
     return fmt::format("{} does not tell where job {} writes", report.terms.name, job.id);
   }
   if (refresh::has_run(job, *report.snapshot)) return "";
@@ -88,6 +89,12 @@ void tell_of_earlier_runs(const Job& job, const Snapshot& snapshot) {
                               job.id));
 }
 
+void tell_of_late_output(const refresh::Cluster& cluster) {
+  if (const std::string_view note = cluster.scheduler->terms().late_output; !note.empty()) {
+    tell_note(note);
+  }
+}
+
 ExitCode print_logs(const refresh::Cluster& cluster, const Snapshot& snapshot, const Job& job,
                     int64_t lines) {
   using FileOutcome = scheduler::FileText::Outcome;
@@ -107,6 +114,9 @@ ExitCode print_logs(const refresh::Cluster& cluster, const Snapshot& snapshot, c
     if (is_one_of(log.tail.outcome, {FileOutcome::Hung, FileOutcome::NotAsked})) {
       exit_code = ExitCode::ClusterUnreadable;
     }
+  }
+  if (!has_any && !is_over(job.state)) {
+    tell_of_late_output(cluster);
   }
   if (!has_any && cluster.scheduler->job_tools().failed_to_open_output(job)) {
     tell_note(
@@ -146,6 +156,7 @@ ExitCode run_logs(const LogsFlags& flags) {
   if (!flags.follow || is_over(job.state) || cluster.settings.is_simulated()) {
     return print_logs(cluster, snapshot, job, flags.lines);
   }
+  tell_of_late_output(cluster);
   return follow_log(
       {.clusters = own.clusters(), .cluster = match->cluster, .tr = tr, .first_lines = flags.lines},
       job, snapshot);

@@ -27,23 +27,52 @@ using MenuClock = views::MenuStyle::Clock;
 // Most first refreshes are done by then, which spares a frame that says only "refreshing".
 void wait_briefly_for_data(refresh::Monitor& monitor) {
   const os::steady_time deadline = os::steady_now() + 500ms;
-  while (os::steady_now() < deadline) {
+  while (os::steady_now() < deadline && !os::stop_requested()) {
     const Report first = monitor.overview().clusters.front();
-    if (first.read_at || first.failure.kind != Failure::Kind::Busy || !os::sleep_for(50ms)) return;
+    if (first.read_at || first.failure.kind != Failure::Kind::Busy) return;
+    monitor.bell().wait(deadline - os::steady_now());
   }
+}
+
+bool has_running_clocks(const Overview& overview) {
+  return std::ranges::any_of(overview.clusters, [](const Report& report) {
+    return report.show_jobs && !report.is_stale() && !report.summary.jobs.running.empty();
+  });
+}
+
+// Ticks fall on whole seconds, and one on each whole minute.
+milliseconds time_to_next_tick(bool shows_seconds) {
+  const milliseconds tick = shows_seconds ? 1s : refresh::kLookInterval;
+  return tick - os::now_precise().time_since_epoch() % tick;
+}
+
+// A huge sweep's menu is dear to build, and shows the same until a read or the next minute.
+bool is_same_huge_sweep(const Overview& drawn, const Overview& latest) {
+  const auto is_same = [](const Report& before, const Report& after) {
+    return before.snapshot == after.snapshot && before.is_stale() == after.is_stale() &&
+           to_unix(before.now) / 60 == to_unix(after.now) / 60;
+  };
+  const auto is_huge = [](const Report& report) { return !report.snapshot->folded_jobs.empty(); };
+  return std::ranges::any_of(latest.clusters, is_huge) &&
+         std::ranges::equal(drawn.clusters, latest.clusters, is_same);
 }
 
 }  // namespace
 
 void follow_menu(const refresh::ClusterChoice& choice, views::Lens lens) {
-  constexpr milliseconds kTick = 500ms;
   refresh::Monitor monitor(choice);
   wait_briefly_for_data(monitor);
 
   views::MenuStream stream(os::own_path());
+  Overview overview;
   while (!os::stop_requested() && !os::output_is_closed()) {
-    const Overview overview = monitor.overview();
+    Overview latest = monitor.overview();
     const bool in_seconds = monitor.settings().menu_seconds;
+    if (!in_seconds && is_same_huge_sweep(overview, latest)) {
+      monitor.bell().wait(time_to_next_tick(/*shows_seconds=*/false));
+      continue;
+    }
+    overview = std::move(latest);
     const views::Menu menu =
         views::build_menu(overview, {.lens = lens,
                                      .clock = in_seconds ? MenuClock::Seconds : MenuClock::Minutes,
@@ -53,7 +82,7 @@ void follow_menu(const refresh::ClusterChoice& choice, views::Lens lens) {
                                   : stream.next_frame(menu, overview.language,
                                                       os::steady_now().time_since_epoch());
     if (frame && !std::ranges::all_of(views::frame_pieces(*frame), os::print)) return;
-    os::sleep_for(kTick - os::now_precise().time_since_epoch() % kTick);
+    monitor.bell().wait(time_to_next_tick(in_seconds && has_running_clocks(overview)));
   }
 }
 
@@ -68,28 +97,24 @@ void watch_menu(const refresh::ClusterChoice& choice, views::Lens lens) {
   wait_briefly_for_data(monitor);
 
   // It may have to wait for a cancelling, by when the screen should be the user's again.
-  WatchErrands errands(choice.demo);
-  const os::FullScreen terminal;
+  WatchErrands errands(choice.demo, monitor.bell());
+  const os::FullScreen terminal(monitor.bell());
   views::WatchView view(lens, os::wants_colour());
   views::KeyReader keys;
-  views::WatchView::Screen screen;
-  sys_seconds shown_at;
   std::string shown;
   while (!os::stop_requested() && !os::output_is_closed()) {
     const os::TerminalSize size = os::terminal_size();
-    const views::WatchView::Screen latest{.columns = size.columns, .rows = size.rows};
-    if (latest != screen || os::now() != shown_at) {
-      screen = latest;
-      shown_at = os::now();
-      view.show(monitor.overview(), shown_at, screen);
-    }
+    Overview overview = monitor.overview();
+    const bool shows_seconds = has_running_clocks(overview);
+    view.show(std::move(overview), os::now(), {.columns = size.columns, .rows = size.rows});
     errands.deliver_to(view);
     std::string frame = view.frame();
     if (frame != shown && !os::print(frame)) return;
     shown = std::move(frame);
 
-    for (const views::Key& key :
-         keys.read(terminal.read_keys(keys.is_in_mid_sequence() ? kEscapeWait : 250ms))) {
+    const milliseconds wait =
+        keys.is_in_mid_sequence() ? kEscapeWait : time_to_next_tick(shows_seconds);
+    for (const views::Key& key : keys.read(terminal.read_keys(wait))) {
       const Request request = view.press(key);
       if (request == Request::Quit) return;
       if (request == Request::Refresh) {

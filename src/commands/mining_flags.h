@@ -26,4 +26,11 @@ inline void add_job_selection_flags(CLI::App& command, mining::MiningParameters&
                    "Replace the names of users, accounts, groups, jobs and commands");
 }
 
+inline CLI::Option* add_columns_flag(CLI::App& command, std::string& columns) {
+  return command
+      .add_option("--columns", columns,
+                  "With --log: the columns of a file that has no heading, as in JobID,Submit,...")
+      ->type_name("NAMES");
+}
+
 }  // namespace cs::commands

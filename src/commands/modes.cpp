@@ -54,10 +54,13 @@ struct ModeFlags {
   bool follow = false;
   bool connect = false;
   bool json = false;
+  bool brief = false;
   bool version = false;
   bool worker = false;
   bool worker_waits = false;
   refresh::ReadOptions background;
+
+  bool lists_every_job() const { return !(brief || swiftbar || plain || stream || line); }
 };
 
 // macOS decides for each app whether it may control Tunnelblick, so Terminal may do what the card
@@ -103,7 +106,10 @@ Overview overview_whatever_happens(const ModeFlags& flags) {
   try {
     os::catch_signals();
     const refresh::ChosenClusters clusters = refresh::choose_clusters_leniently(flags.choice);
-    const refresh::ReadOptions options{.force = flags.choice.refresh, .with_error_lines = true};
+    const refresh::ReadOptions options{.force = flags.choice.refresh,
+                                       .with_error_lines = !flags.line,
+                                       .may_fold_jobs = !flags.lists_every_job(),
+                                       .may_use_snapshot = true};
     return flags.line ? refresh::read_overview_at_once(clusters, options)
                       : refresh::read_overview(clusters, options);
   } catch (const std::exception& error) {
@@ -130,7 +136,9 @@ std::string document_for(const ModeFlags& flags) {
   if (flags.line) return views::status_line(overview);
   if (flags.plain || (flags.swiftbar && on_terminal)) return text_for_people(overview, lens);
   if (!flags.swiftbar && !flags.stream) {
-    return to_json_line(views::overview_json(overview), on_terminal ? 2 : -1);
+    const size_t most_jobs = flags.brief ? views::kJobsInBrief : views::kEveryJob;
+    return on_terminal ? to_json_line(views::overview_json(overview, most_jobs), 2)
+                       : views::overview_json_line(overview, most_jobs);
   }
 
   const Clock clock = flags.stream ? Clock::Placeholder : Clock::AsRead;
@@ -146,6 +154,7 @@ ExitCode run_mode(ModeFlags flags) {
   if (flags.follow && !flags.stream) {
     throw UsageError("--follow goes with --swiftbar-stream");
   }
+  flags.json = flags.json || flags.brief;
   const std::array modes{flags.swiftbar || flags.plain,
                          flags.stream,
                          flags.watch,
@@ -154,7 +163,8 @@ ExitCode run_mode(ModeFlags flags) {
                          flags.line};
   if (std::ranges::count(modes, true) > 1) {
     throw UsageError(
-        "choose one of --json, --swiftbar, --swiftbar-stream, --watch, --line and --connect");
+        "choose one of --json, --brief, --swiftbar, --swiftbar-stream, --watch, --line and "
+        "--connect");
   }
   const bool is_bare = !contains(modes, true);
   if (flags.lens && (flags.json || flags.line || flags.connect)) {
@@ -166,13 +176,17 @@ ExitCode run_mode(ModeFlags flags) {
   if (flags.background.in_background) {
     refresh::ReadOptions options = flags.background;
     options.force = flags.choice.refresh;
+    options.may_fold_jobs = true;
+    options.may_use_snapshot = true;
     refresh::read_in_background(refresh::choose_clusters(flags.choice), options);
     return ExitCode::Success;
   }
   if (flags.worker) {
-    const refresh::Reading reading =
-        refresh::read_one(refresh::choose_clusters(flags.choice), 0,
-                          {.force = flags.choice.refresh, .wait = flags.worker_waits});
+    const refresh::Reading reading = refresh::read_one(refresh::choose_clusters(flags.choice), 0,
+                                                       {.force = flags.choice.refresh,
+                                                        .wait = flags.worker_waits,
+                                                        .may_fold_jobs = true,
+                                                        .may_use_snapshot = !flags.worker_waits});
     return reading.report.failure ? ExitCode::ClusterUnreadable : ExitCode::Success;
   }
   if (flags.connect) return connect_vpn(flags.choice);
@@ -221,6 +235,8 @@ void add_modes(CLI::App& program, Outcome& outcome) {
                    "With --swiftbar-stream: a frame at each change, until stopped");
   program.add_flag("--connect", flags->connect, "Connect the VPN; exits 0 once it is connected");
   program.add_flag("--json", flags->json, "One JSON object, as without a mode");
+  program.add_flag("--brief", flags->brief,
+                   "The same with only the first 200 of each list of jobs");
   add_cluster_flags(program, flags->choice);
   program.add_flag("--version", flags->version, "Print the version");
   program.add_flag(refresh::kWorkerFlag, flags->worker)->group("");

@@ -37,6 +37,11 @@ OwnJobs::OwnJobs(const refresh::ClusterChoice& choice, bool with_error_lines)
 void OwnJobs::read() { read_with(std::nullopt); }
 void OwnJobs::read_anew() { read_with(started_at_); }
 
+void OwnJobs::read_for_list() {
+  options_.may_use_snapshot = true;
+  read();
+}
+
 void OwnJobs::read_with(std::optional<sys_milliseconds> not_before) {
   options_.jobs_not_before = not_before;
   overview_ = refresh::read_overview(clusters_, options_);
@@ -53,7 +58,7 @@ void OwnJobs::read_with(std::optional<sys_milliseconds> not_before) {
 
 void OwnJobs::read_queue_for(size_t cluster, const Job& job) {
   Report& report = overview_.clusters[cluster];
-  if (!may_be_helped(job)) return;
+  if (!may_be_helped(job) || !report.terms.explains_waits) return;
   const sys_seconds submit = report.snapshot->to_local_clock(job.submit.value_or(sys_seconds()));
   const bool is_missing =
       !find_in_queue(*report.snapshot, job) && report.queue.read_at <= submit + 1s;
@@ -115,9 +120,11 @@ void OwnJobs::ask_accounting(const std::string& word, const std::vector<Match>& 
     if (refresh::is_partly_known(chosen, *overview_.clusters[found.front().cluster].snapshot)) {
       ask(found.front().cluster, chosen.id);
     }
-  } else if (looks_like_job_id(word)) {
-    for (size_t i = 0; i < overview_.clusters.size(); ++i) {
-      ask(i, word);
+    return;
+  }
+  for (size_t i = 0; i < overview_.clusters.size(); ++i) {
+    if (const auto id = job_id_in(*overview_.clusters[i].snapshot, word)) {
+      ask(i, std::string(*id));
     }
   }
 }

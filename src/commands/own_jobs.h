@@ -30,6 +30,8 @@ class OwnJobs {
 
   /// From the cache where that is fresh.
   void read();
+  /// The same, or from the site's snapshot. That has no paths, so it will do only for a list.
+  void read_for_list();
   /// From the clusters, unless that has been done since this was made.
   void read_anew();
   /// Makes sure that the queue has been read since that job came, where it is one that would be in

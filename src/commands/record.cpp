@@ -133,6 +133,12 @@ void record_cluster(const refresh::ChosenClusters& clusters, size_t index,
                     const refresh::Reading& reading, std::optional<sys_seconds> since,
                     RecordPass& pass) {
   const Report& report = reading.report;
+  if (since && sections_about(*clusters.list[index].scheduler, scheduler::Topic::JobLog).empty()) {
+    tell_error(fmt::format("--since works only on Slurm and PBS, and {} runs {}",
+                           report.title_or_id(), report.terms.name));
+    pass.is_whole = false;
+    return;
+  }
   refresh::Recorder recorder(clusters.config, clusters.list[index], kRecordPatience);
   const refresh::ImportProgress imported =
       since ? recorder.import_since(*since, report, tell_progress)

@@ -33,6 +33,7 @@ void add_commands(CLI::App& program, Outcome& outcome) {
   add_doctor(program, outcome);
   add_login(program, outcome);
   add_capture(program, outcome);
+  add_publish(program, outcome);
   add_record(program, outcome);
   add_heatmap(program, outcome);
   add_serve(program, outcome);
@@ -114,7 +115,7 @@ ExitCode report_error(const Outcome& outcome, const std::exception& error, ExitC
 
 ExitCode parse_and_run(std::vector<std::string> words) {
   CLI::App program(
-      "Where are GPUs free on a Slurm cluster, and how are my jobs doing?\n"
+      "Where are GPUs free on a Slurm, PBS or LSF cluster, and how are my jobs doing?\n"
       "Without a mode or a command it prints one JSON object.",
       "cluster-status");
   Outcome outcome;

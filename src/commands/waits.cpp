@@ -22,6 +22,7 @@
 #include "cluster_status/text/unicode.h"
 #include "cluster_status/views/waits.h"
 #include "command.h"
+#include "mining_flags.h"
 #include "output.h"
 
 namespace cs::commands {
@@ -34,6 +35,7 @@ constexpr size_t kMostJobsForecast = 250'000;
 struct WaitsFlags {
   refresh::ClusterChoice choice;
   std::string log;
+  std::string columns;
   std::string forecasts;
   bool json = false;
 };
@@ -74,7 +76,9 @@ ExitCode waits_in_file(const WaitsFlags& flags) {
     throw UsageError(fmt::format("cannot read {}: {}", name, os::why_unread(os::kLargestFile)));
   }
   WaitEvidence evidence;
-  scheduler::default_scheduler().read_saved_log(decode_text_file(*bytes), name, evidence.past);
+  const std::string text = decode_text_file(*bytes);
+  scheduler::read_saved_waits({.text = text, .name = name, .columns = flags.columns},
+                              evidence.past);
   if (evidence.past.jobs().empty()) {
     throw std::runtime_error(fmt::format(
         "No job in {} asks for a GPU. A site that does not account for them records none", name));
@@ -132,10 +136,12 @@ void add_waits(CLI::App& program, Outcome& outcome) {
       program.add_subcommand("waits",
                              "How long do GPU jobs usually wait?\nIt reads the history, and tells "
                              "how often our forecasts would have held on it.");
-  command
-      ->add_option("--log", flags->log,
-                   "Read a file saved from the accounting, in place of the history")
-      ->type_name("FILE");
+  CLI::Option* log =
+      command
+          ->add_option("--log", flags->log,
+                       "Read a file saved from the accounting, in place of the history")
+          ->type_name("FILE");
+  add_columns_flag(*command, flags->columns)->needs(log);
   command
       ->add_option("--forecasts", flags->forecasts,
                    "Also write what each job would have been told, as CSV")

@@ -29,8 +29,8 @@ WatchErrands::~WatchErrands() {
   os::request_stop();
 }
 
-std::future<os::ProcessResult> WatchErrands::start(std::vector<std::string> words,
-                                                   const views::JobTarget& job) const {
+void WatchErrands::start(std::vector<std::string> words, const views::JobTarget& job,
+                         bool is_cancelling) {
   words.insert(words.begin(), os::own_path());
   words.push_back(job.id);
   if (demo_) {
@@ -39,8 +39,13 @@ std::future<os::ProcessResult> WatchErrands::start(std::vector<std::string> word
   if (job.place > 0) {
     append(words, {"--cluster", std::to_string(job.place)});
   }
-  return std::async(std::launch::async, os::run,
-                    os::Command{.argv = std::move(words), .timeout = 5min});
+  std::packaged_task<os::ProcessResult()> run(
+      [words = std::move(words)] { return os::run({.argv = words, .timeout = 5min}); });
+  errands_.push_back({.job = job, .is_cancelling = is_cancelling, .result = run.get_future()});
+  errands_.back().work = std::async(std::launch::async, [this, run = std::move(run)]() mutable {
+    run();
+    bell_.ring();
+  });
 }
 
 void WatchErrands::read_log(const views::JobTarget& job) {
@@ -48,13 +53,12 @@ void WatchErrands::read_log(const views::JobTarget& job) {
     return !errand.is_cancelling && errand.job == job;
   };
   if (std::ranges::none_of(errands_, is_the_same)) {
-    errands_.push_back({.job = job, .result = start({"logs", "-n", kLinesInPane}, job)});
+    start({"logs", "-n", kLinesInPane}, job, /*is_cancelling=*/false);
   }
 }
 
 void WatchErrands::cancel(const views::JobTarget& job) {
-  errands_.push_back(
-      {.job = job, .is_cancelling = true, .result = start({"cancel", "--yes"}, job)});
+  start({"cancel", "--yes"}, job, /*is_cancelling=*/true);
 }
 
 void WatchErrands::deliver_to(views::WatchView& view) {

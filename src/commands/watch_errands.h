@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cluster_status/os/bell.h"
 #include "cluster_status/os/process.h"
 #include "cluster_status/views/watch_view.h"
 
@@ -14,7 +15,8 @@ namespace cs::commands {
 /// alive.
 class WatchErrands {
  public:
-  explicit WatchErrands(bool demo) : demo_(demo) {}
+  /// The bell rings when one has come back.
+  WatchErrands(bool demo, const os::Bell& bell) : demo_(demo), bell_(bell) {}
   WatchErrands(const WatchErrands&) = delete;
   WatchErrands& operator=(const WatchErrands&) = delete;
   /// It waits for any cancelling, and then requests the program's stop, so that no log is waited
@@ -31,12 +33,14 @@ class WatchErrands {
     views::JobTarget job;
     bool is_cancelling = false;
     std::future<os::ProcessResult> result;
+    /// Its thread, which goes on to ring the bell once the result is there.
+    std::future<void> work;
   };
 
-  std::future<os::ProcessResult> start(std::vector<std::string> words,
-                                       const views::JobTarget& job) const;
+  void start(std::vector<std::string> words, const views::JobTarget& job, bool is_cancelling);
 
   bool demo_;
+  const os::Bell& bell_;
   std::list<Errand> errands_;
 };
 

@@ -57,8 +57,8 @@ void add_live_loads(const Snapshot& snapshot, CardLoads& loads) {
   std::map<CardId, int64_t> measured;
   for (const Node& node : snapshot.nodes) {
     for (const Card& card : node.gpus) {
-      if (card.util) {
-        measured[{.node = node.name, .index = card.index}] = *card.util;
+      if (const auto id = card.id(); id && card.util) {
+        measured[*id] = *card.util;
       }
     }
   }
@@ -71,15 +71,15 @@ void add_live_loads(const Snapshot& snapshot, CardLoads& loads) {
   }
   for (const Job& job : snapshot.jobs) {
     for (const Card& card : job.gpus) {
-      if (card.util) {
-        loads[{job.id, {.node = card.node, .index = card.index}}] = static_cast<double>(*card.util);
+      if (const auto id = card.id(); id && card.util) {
+        loads[{job.id, *id}] = static_cast<double>(*card.util);
       }
     }
   }
 }
 
 // A mean over some minutes is steadier, so it beats a live figure.
-void add_recorded_loads(const Settings& settings, Report& report, CardLoads& loads) {
+void add_recorded_loads(const refresh::Cluster& cluster, Report& report, CardLoads& loads) {
   constexpr seconds kSpanOfMean = 10min;
   const Snapshot& snapshot = *report.snapshot;
   std::vector<history::UseWindow> windows;
@@ -92,22 +92,19 @@ void add_recorded_loads(const Settings& settings, Report& report, CardLoads& loa
       keys.emplace_back(job.id, card);
     }
   }
-  try {
-    const history::UseAnswers answers = heatmap::ask_site_monitoring(settings, windows);
-    for (size_t i = 0; i < answers.size(); ++i) {
-      if (const std::optional<double> mean = answers[i]) {
-        loads[keys[i]] = *mean;
-      }
+  const history::UseAnswers answers = heatmap::ask_site_monitoring(cluster, report, windows);
+  for (size_t i = 0; i < answers.size(); ++i) {
+    if (const std::optional<double> mean = answers[i]) {
+      loads[keys[i]] = *mean;
     }
-  } catch (const std::runtime_error& error) {
-    report.warn(fmt::format("The site's measurements cannot be read: {}", error.what()));
   }
 }
 
-std::vector<MeasuredCard> measured_cards(const Settings& settings, Report& report) {
+std::vector<MeasuredCard> measured_cards(const refresh::Cluster& cluster, Report& report) {
+  const Settings& settings = cluster.settings;
   CardLoads loads;
   add_live_loads(*report.snapshot, loads);
-  add_recorded_loads(settings, report, loads);
+  add_recorded_loads(cluster, report, loads);
   std::vector<MeasuredCard> cards;
   cards.reserve(loads.size());
   for (const auto& [key, load] : loads) {
@@ -128,17 +125,21 @@ std::optional<views::WhoPage> read_who(const refresh::ChosenClusters& clusters, 
       {.force = flags.choice.refresh,
        .wait = true,
        .wait_for_all = true,
-       .with_all_jobs = measures_nodes(cluster.settings) || cluster.settings.is_simulated()});
+       .with_all_jobs = measures_nodes(cluster.settings) || cluster.settings.is_simulated(),
+       .with_requests = true});
   views::WhoPage page{.report = reading.report};
   Report& report = page.report;
-  const auto jobs = refresh::everyones_jobs(cluster, reading);
-  if (!report.failure && !jobs) {
+  const auto everyones = refresh::everyones_jobs(cluster, reading);
+  // Where everyone's jobs are a list of their own, a large site may fail to give it in time.
+  const bool own_will_do = !cluster.scheduler->queue_tells_requests() && report.own_jobs.read_at;
+  page.lacks_others = report.snapshot->site.hides_jobs || (!everyones && own_will_do);
+  if (!report.failure && !everyones && !own_will_do) {
     report.failure = {
         .kind = Failure::Kind::Scheduler,
         .message = "The queue could not be read, or does not tell what its jobs ask for",
         .remedy = "Try again in a moment, or run: cluster-status doctor"};
   }
-  if (report.failure || !jobs) return page;
+  if (report.failure) return page;
 
   const GpuNames names(*report.snapshot, report.summary);
   std::vector<std::string> types;
@@ -150,10 +151,10 @@ std::optional<views::WhoPage> read_who(const refresh::ChosenClusters& clusters, 
     }
     if (types.empty()) return std::nullopt;
   }
-  const std::vector<MeasuredCard> measured = measured_cards(cluster.settings, report);
+  const std::vector<MeasuredCard> measured = measured_cards(cluster, report);
   page.holdings = count_holdings({.snapshot = *report.snapshot,
                                   .names = names,
-                                  .jobs = *jobs,
+                                  .jobs = everyones ? *everyones : report.snapshot->jobs,
                                   .measured = measured,
                                   .types = types});
   return page;

@@ -9,6 +9,7 @@
 
 #include <fmt/format.h>
 
+#include "cluster_status/text/collections.h"
 #include "cluster_status/text/language.h"
 #include "cluster_status/text/numbers.h"
 #include "cluster_status/text/strings.h"
@@ -79,6 +80,12 @@ struct ValueStorer {
 
   Expected operator()(std::string Settings::*field) const {
     std::string value(text);
+    if (!setting.choices.empty()) {
+      value = to_lower(text);
+      if (!contains(split_list(setting.choices), value)) {
+        return fmt::format("one of {}", setting.choices);
+      }
+    }
     if (setting.is_path && (text == "~" || text.starts_with("~/"))) {
       value.replace(0, 1, home);
     }

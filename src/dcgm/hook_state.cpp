@@ -10,20 +10,15 @@
 #include "cluster_status/dcgm/hooks.h"
 #include "cluster_status/os/files.h"
 #include "cluster_status/text/json.h"
-#include "cluster_status/text/lists.h"
 #include "cluster_status/text/numbers.h"
 #include "cluster_status/text/strings.h"
 
 namespace cs::dcgm {
+namespace {
 
-std::string gpu_list_of(const scheduler::HookJob& job) {
-  std::vector<std::string> ids;
-  ids.reserve(job.gpus.size());
-  for (const int64_t gpu : job.gpus) {
-    ids.push_back(std::to_string(gpu));
-  }
-  return join(ids, ",");
-}
+std::string sharing_path(const std::string& entry_path) { return entry_path + ".shared"; }
+
+}  // namespace
 
 std::string entry_path(const std::string& state_dir, const scheduler::HookJob& job) {
   return fmt::format("{}/{}-{}", state_dir, job.node, job.id);
@@ -33,9 +28,15 @@ std::string entry_path(const std::string& state_dir, const scheduler::HookJob& j
 bool store_entry(const std::string& path, const HookEntry& entry) {
   const scheduler::HookJob& job = entry.job;
   const ordered_json json = {
-      {"id", job.id},         {"node", job.node},     {"user", job.user},
-      {"uid", job.uid},       {"gid", job.gid},       {"gpus", gpu_list_of(job)},
-      {"group", entry.group}, {"began", entry.began}, {"reported", entry.reported},
+      {"id", job.id},
+      {"node", job.node},
+      {"user", job.user},
+      {"uid", job.uid},
+      {"gid", job.gid},
+      {"gpus", join(entry.cards, ",")},
+      {"retention", entry.retention},
+      {"began", entry.began},
+      {"reported", entry.reported},
   };
   const std::error_code error = os::replace_file(path, {to_json_line(json), job.work_dir});
   if (error) {
@@ -58,12 +59,25 @@ std::optional<HookEntry> load_entry(const std::string& path) {
                .user = text_at("user"),
                .work_dir = std::string(work_dir),
                .uid = number_at("uid").value_or(-1),
-               .gid = number_at("gid").value_or(-1),
-               .gpus = expand_range(text_at("gpus"))};
-  entry.group = text_at("group");
+               .gid = number_at("gid").value_or(-1)};
+  entry.cards = split_list(text_at("gpus"));
+  entry.retention = seconds(number_at("retention").value_or(0));
   entry.began = sys_milliseconds(milliseconds(number_at("began").value_or(0)));
   entry.reported = member_of(json, "reported") == true;
   return entry;
 }
+
+void remove_entry(const std::string& path) {
+  os::remove_file(path);
+  os::remove_file(sharing_path(path));
+}
+
+void note_sharing(const std::string& entry_path) {
+  if (const std::error_code error = os::replace_file(sharing_path(entry_path), {})) {
+    log_hook_message(fmt::format("cannot write beside {}: {}", entry_path, error.message()));
+  }
+}
+
+bool has_shared(const std::string& entry_path) { return os::exists(sharing_path(entry_path)); }
 
 }  // namespace cs::dcgm

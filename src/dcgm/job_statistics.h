@@ -18,8 +18,9 @@ class JobStatistics {
   JobStatistics(const scheduler::ComputeNode& node, const HookOptions& options)
       : node_(node), options_(options), deadline_(os::steady_now() + options.timeout) {}
 
-  void begin_job(const scheduler::HookJob& job) const;
-  void end_job(const scheduler::HookJob& job) const;
+  // Each is given what its own hook knows of the job.
+  void begin_job(HookEntry entry) const;
+  void end_job(const HookEntry& told) const;
 
  private:
   enum class OnFailure { Log, Ignore };
@@ -29,14 +30,16 @@ class JobStatistics {
 
   os::ProcessResult dcgmi(std::vector<std::string> arguments,
                           OnFailure on_failure = OnFailure::Log) const;
-  os::ProcessResult create_group(const scheduler::HookJob& job) const;
-  bool start_recording(const HookEntry& entry) const;
+  os::ProcessResult create_group(const HookEntry& entry) const;
+  bool start_recording(const HookEntry& entry, const std::string& group) const;
+  std::vector<HookEntry> other_entries(const HookEntry& own) const;
+  void join_jobs_on_same_cards(HookEntry& entry) const;
   bool delete_group(const HookEntry& entry) const;
   void close_entry(HookEntry entry) const;
   bool shows_life(const scheduler::HookJob& job) const;
   /// Closes what missed epilogs have left: other jobs that began before `cutoff`, and show no sign
   /// of life.
-  void close_leftovers(const scheduler::HookJob& job, sys_milliseconds cutoff, Sweep sweep) const;
+  void close_leftovers(const HookEntry& own, sys_milliseconds cutoff, Sweep sweep) const;
   std::string path_of(const scheduler::HookJob& job) const {
     return entry_path(options_.state_dir, job);
   }

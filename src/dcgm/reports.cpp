@@ -74,7 +74,10 @@ class ReportCollector {
     }
   }
 
-  ReportCollection finish() { return std::move(collection_); }
+  ReportCollection finish() {
+    gpu::find_shared_cards(collection_.reports);
+    return std::move(collection_);
+  }
 
  private:
   void add_error(std::string_view path, std::string_view cause) {
@@ -101,8 +104,8 @@ struct UserTotal {
     ++reports;
     jobs.insert(report.job);
     idle_cards += count_of(report.idle_cards());
-    if (report.total.energy_joules) {
-      joules = joules.value_or(0) + *report.total.energy_joules;
+    if (const auto own = report.own_energy_joules()) {
+      joules = joules.value_or(0) + *own;
     } else {
       ++reports_without_energy;
     }

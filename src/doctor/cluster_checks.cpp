@@ -87,7 +87,8 @@ Check describe_ssh(const Settings& settings, const Report& report) {
 
 Check describe_scheduler(const Report& report) {
   const Snapshot& snapshot = *report.snapshot;
-  return {.name = std::string(report.terms.name),
+  const bool is_other = report.failure.kind == Failure::Kind::Unsupported;
+  return {.name = std::string(is_other ? "scheduler" : report.terms.name),
           .detail = fmt::format(
               "{} in {}", format_count(count_of(snapshot.nodes), "node"),
               format_count(std::ranges::count(snapshot.partitions, false, &Partition::hidden),
@@ -114,6 +115,7 @@ Check check_gpu_counts(const Report& report) {
 }
 
 std::optional<Check> check_job_probe(const Settings& settings, const Report& report) {
+  if (report.terms.job_probe_cost.empty()) return std::nullopt;
   if (!settings.job_gpu_usage) {
     const std::string cost =
         fmt::format(fmt::runtime(report.terms.job_probe_cost), settings.job_gpu_interval.count());
@@ -158,6 +160,13 @@ std::vector<Check> check_cluster(const Settings& settings, const Report& report)
   add_step(Step::Ssh, describe_ssh(settings, report));
   add_step(Step::Scheduler, describe_scheduler(report));
 
+  if (!report.terms.caveat.empty()) {
+    checks.push_back({.status = Check::Status::Note,
+                      .name = std::string(report.terms.name),
+                      .detail = std::string(report.terms.caveat),
+                      .fix = "Run cluster-status capture DIR, and send us that folder."});
+  }
+
   for (const Warning& warning : report.warnings) {
     if (warning.source == Warning::Source::Config) continue;
     const std::string_view name =
@@ -173,8 +182,8 @@ std::vector<Check> check_cluster(const Settings& settings, const Report& report)
   checks.push_back(check_gpu_counts(report));
   if (!report.snapshot->site.keeps_accounting) {
     checks.push_back(
-        gpu_note("This site has no job accounting: jobs that end while you are away have no "
-                 "recorded outcome"));
+        gpu_note("This site has no job accounting that we can read: jobs that end while you are "
+                 "away have no recorded outcome"));
   }
   if (auto check = check_job_probe(settings, report)) {
     checks.push_back(std::move(*check));

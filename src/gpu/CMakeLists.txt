@@ -1,7 +1,9 @@
 add_layer(gpu
-  USES text model
+  USES text os model
   SOURCES
     agent_values.cpp
+    driver_files.cpp
     job_report.cpp
     nvidia_smi.cpp
+    probe_output.cpp
 )

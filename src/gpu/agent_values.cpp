@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <optional>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
 
+#include "cluster_status/gpu/nvidia_smi.h"
 #include "cluster_status/model/job.h"
 #include "cluster_status/model/node.h"
 #include "cluster_status/text/collections.h"
@@ -68,6 +70,11 @@ std::string job_lines(const ordered_json& jobs) {
   return lines;
 }
 
+std::string number_cell(const ordered_json& card) {
+  if (!card.contains("scheduler_index")) return "";
+  return std::string(first_non_empty({whole_cell(number_in(card, "scheduler_index")), "?"}));
+}
+
 std::string gpu_lines(const ordered_json& cards) {
   std::string lines;
   if (!cards.is_array()) return lines;
@@ -76,8 +83,8 @@ std::string gpu_lines(const ordered_json& cards) {
     for (const char* key : {"job", "index", "mem_used", "mem_total"}) {
       lines += '\t' + whole_cell(number_in(card, key));
     }
-    lines += fmt::format("\t{}\t{}\n", whole_cell(number_in(card, "util", 100)),
-                         printable(as_text(member_of(card, "name"))));
+    lines += fmt::format("\t{}\t{}\t{}\n", whole_cell(number_in(card, "util", 100)),
+                         printable(as_text(member_of(card, "name"))), number_cell(card));
   }
   return lines;
 }
@@ -104,7 +111,7 @@ struct JobUse {
 
 class AgentLineReader {
  public:
-  explicit AgentLineReader(Snapshot& snapshot) : snapshot_(snapshot) {
+  AgentLineReader(Snapshot& snapshot, CardOrder order) : snapshot_(snapshot), order_(order) {
     for (Node& node : snapshot.nodes) {
       nodes_.emplace(node.name, &node);
     }
@@ -114,12 +121,33 @@ class AgentLineReader {
     const std::string_view kind = take_until(line, '\t');
     const std::string_view key = take_until(line, '\t');
     if (kind == "node") {
+      finish_node();
       read_node(key, line);
     } else if (kind == "job" && node_ != nullptr) {
       jobs_[key].add(take_usage(line));
     } else if (kind == "gpu" && node_ != nullptr) {
       read_gpu(key, line);
     }
+  }
+
+  /// A card's number may depend on the node's other cards.
+  void finish_node() {
+    if (cards_.empty()) return;
+    if (!agent_tells_numbers_) {
+      number_by_index(cards_, order_, node_);
+    }
+    for (size_t i = 0; i < cards_.size(); ++i) {
+      if (card_jobs_[i].empty()) continue;
+      jobs_[card_jobs_[i]].cards.push_back(cards_[i]);
+      if (const auto id = cards_[i].id()) {
+        snapshot_.card_jobs[*id] = card_jobs_[i];
+      }
+    }
+    if (node_->gpus.empty()) {
+      node_->gpus = cards_;
+    }
+    cards_.clear();
+    card_jobs_.clear();
   }
 
   void give_use_to(std::vector<Job>& jobs) const {
@@ -148,7 +176,6 @@ class AgentLineReader {
     node_ = found == nodes_.end() ? nullptr : found->second;
     if (node_ == nullptr) return;
     node_->usage = take_usage(cells);
-    node_was_probed_ = !node_->gpus.empty();
     measured_at_ = snapshot_.to_local_clock(from_unix(parse_int(before(cells, '\t')).value_or(0)));
   }
 
@@ -159,24 +186,25 @@ class AgentLineReader {
     card.mem_used = parse_count(take_until(cells, '\t'));
     card.mem_total = parse_count(take_until(cells, '\t'));
     card.util = parse_count(take_until(cells, '\t'));
-    card.name = before(cells, '\t');
-
-    if (!node_was_probed_) {
-      node_->gpus.push_back(card);
-    }
-    if (job.empty()) return;
-    jobs_[job].cards.push_back(card);
-    snapshot_.card_jobs[{.node = card.node, .index = card.index}] = job;
+    card.name = take_until(cells, '\t');
+    card.number = parse_count(before(cells, '\t'));
+    agent_tells_numbers_ = !cells.empty();
+    cards_.push_back(std::move(card));
+    card_jobs_.push_back(job);
   }
 
   Snapshot& snapshot_;
+  CardOrder order_;
   std::unordered_map<std::string_view, Node*> nodes_;
   std::unordered_map<std::string_view, JobUse> jobs_;
 
   // From the latest "node" line.
   Node* node_ = nullptr;
-  bool node_was_probed_ = false;
   sys_seconds measured_at_;
+  bool agent_tells_numbers_ = false;
+  std::vector<Card> cards_;
+  /// The job on each of those.
+  std::vector<std::string_view> card_jobs_;
 };
 
 }  // namespace
@@ -202,12 +230,13 @@ std::string condense_agent_value(std::string_view node, std::string_view json, s
   return node_line + job_lines(member_of(value, "jobs")) + gpu_lines(member_of(value, "gpus"));
 }
 
-void add_agent_use(std::string_view lines, Snapshot& snapshot) {
+void add_agent_use(std::string_view lines, CardOrder order, Snapshot& snapshot) {
   if (lines.empty()) return;
-  AgentLineReader reader(snapshot);
+  AgentLineReader reader(snapshot, order);
   while (!lines.empty()) {
     reader.read(take_line(lines));
   }
+  reader.finish_node();
   reader.give_use_to(snapshot.jobs);
   reader.give_use_to(snapshot.all_jobs);
 }

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <ctime>
 
+#include "cluster_status/model/job.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/numbers.h"
 #include "cluster_status/text/strings.h"
+#include "cluster_status/text/time.h"
 #include "cluster_status/text/unicode.h"
 
 namespace cs::gpu {
@@ -24,9 +27,9 @@ constexpr auto kPlainRows = std::to_array<PlainRow>({
     {"Energy Consumed", &GpuFigures::energy_joules},
     {"Max GPU Memory Used", &GpuFigures::memory_peak_bytes},
     {"Single Bit ECC", &GpuFigures::ecc_single},
-    {"Double Bit ECC", &GpuFigures::ecc_double},
+    {"Double Bit ECC", &GpuFigures::card_ecc_double},
     {"Critical XID", &GpuFigures::xid_errors},
-    {"PCIe Replay", &GpuFigures::pcie_replays},
+    {"PCIe Replay", &GpuFigures::card_pcie_replays},
 });
 
 std::optional<double> read_figure(std::string_view text) {
@@ -80,10 +83,39 @@ void read_table_row(GpuFigures& figures, std::string_view label, std::string_vie
   }
 }
 
-// DCGM prints 0 J for some short jobs that did draw power.
-void doubt_zero_energy(GpuFigures& figures) {
+void doubt_zeros(GpuFigures& figures) {
+  // DCGM prints 0 J for some short jobs that did draw power.
   if (figures.energy_joules == 0 && figures.power_mean > 0) {
     figures.energy_joules.reset();
+  }
+  // It never fills this one in.
+  if (figures.ecc_single == 0) {
+    figures.ecc_single.reset();
+  }
+}
+
+// Only a counter that still stands at 0 tells how much it rose during the job.
+void take_rise_from_counters(GpuFigures& figures) {
+  if (figures.card_ecc_double == 0) {
+    figures.ecc_double = 0;
+  }
+  if (figures.card_pcie_replays == 0) {
+    figures.pcie_replays = 0;
+  }
+}
+
+// DCGM prints the sum over the job's cards, and a summary alone does not say how many those are.
+// Some versions may also take nanoseconds for microseconds, so more than all of the time is
+// unknown.
+void divide_throttling(GpuFigures& figures, double card_count) {
+  constexpr double kAllOfTheTime = 100.5;
+  for (auto& [cause, percent] : figures.throttled) {
+    if (!percent || *percent == 0) continue;
+    if (card_count > 0 && *percent / card_count <= kAllOfTheTime) {
+      percent = std::min(100.0, *percent / card_count);
+    } else {
+      percent.reset();
+    }
   }
 }
 
@@ -104,7 +136,7 @@ CardSum sum_over_cards(const std::vector<GpuFigures>& cards, Figure figure) {
 
 void complete_sums(GpuFigures& total, const std::vector<GpuFigures>& cards) {
   for (const Figure figure : {&GpuFigures::energy_joules, &GpuFigures::power_mean,
-                              &GpuFigures::processes, &GpuFigures::pcie_replays}) {
+                              &GpuFigures::processes, &GpuFigures::card_pcie_replays}) {
     const CardSum sum = sum_over_cards(cards, figure);
     if (!(total.*figure) && sum.is_whole) {
       total.*figure = sum.value;
@@ -112,7 +144,7 @@ void complete_sums(GpuFigures& total, const std::vector<GpuFigures>& cards) {
   }
   // An error on one card is worth telling, even where another card's count is unknown.
   for (const Figure figure :
-       {&GpuFigures::ecc_single, &GpuFigures::ecc_double, &GpuFigures::xid_errors}) {
+       {&GpuFigures::ecc_single, &GpuFigures::card_ecc_double, &GpuFigures::xid_errors}) {
     const CardSum sum = sum_over_cards(cards, figure);
     if (!(total.*figure) && (sum.is_whole || sum.value > 0)) {
       total.*figure = sum.value;
@@ -142,6 +174,13 @@ void complete_extremes(GpuFigures& total, const GpuFigures& card) {
   if (total.health.empty() || card_is_unwell) {
     total.health = card.health;
   }
+}
+
+// "Fri Dec 10 19:40:36 2021", on the node's own clock.
+std::optional<sys_seconds> read_printed_time(const std::string& text) {
+  std::tm parts{};
+  if (strptime(text.c_str(), "%a %b %d %H:%M:%S %Y", &parts) == nullptr) return std::nullopt;
+  return from_unix(timegm(&parts));
 }
 
 void read_job_and_host(std::string_view text, std::string_view path, GpuReport& report) {
@@ -190,15 +229,55 @@ std::optional<GpuReport> read_gpu_report(std::string_view text, std::string_view
   }
   if (current == nullptr) return std::nullopt;
 
-  doubt_zero_energy(report.total);
+  report.is_shared = contains(decoded, before(kSharedCardsRemark, '.'));
+  const auto card_count = static_cast<double>(report.cards.size());
+  doubt_zeros(report.total);
+  divide_throttling(report.total, card_count);
   for (GpuFigures& card : report.cards) {
-    doubt_zero_energy(card);
+    doubt_zeros(card);
+    divide_throttling(card, card_count);
+    take_rise_from_counters(card);
     complete_extremes(report.total, card);
   }
   if (!report.cards.empty()) {
     complete_sums(report.total, report.cards);
   }
+  take_rise_from_counters(report.total);
   return report;
+}
+
+void find_shared_cards(std::vector<GpuReport>& reports) {
+  // One job's epilog may still be at work when the next one's prolog begins.
+  constexpr seconds kHandOver = 10s;
+  struct Use {
+    sys_seconds start;
+    sys_seconds end;
+    GpuReport* report = nullptr;
+  };
+  std::map<CardId, std::vector<Use>> uses_by_card;
+  for (GpuReport& report : reports) {
+    for (const GpuFigures& card : report.cards) {
+      const auto start = read_printed_time(card.start);
+      const auto end = read_printed_time(card.end);
+      if (report.host.empty() || !card.gpu || !start || !end) continue;
+      uses_by_card[{.node = report.host, .index = *card.gpu}].push_back(
+          {.start = *start, .end = *end, .report = &report});
+    }
+  }
+
+  for (auto& [card, uses] : uses_by_card) {
+    std::ranges::sort(uses, {}, &Use::start);
+    const Use* ends_last = &uses.front();
+    for (const Use& use : uses) {
+      if (use.report != ends_last->report && use.start + kHandOver < ends_last->end) {
+        use.report->is_shared = true;
+        ends_last->report->is_shared = true;
+      }
+      if (use.end > ends_last->end) {
+        ends_last = &use;
+      }
+    }
+  }
 }
 
 }  // namespace cs::gpu

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string_view>
+#include <utility>
 
 #include <fmt/format.h>
 
+#include "card_matcher.h"
 #include "cluster_status/config/settings.h"
 #include "cluster_status/history/records.h"
 #include "cluster_status/html/page.h"
@@ -17,6 +20,8 @@
 #include "cluster_status/os/files.h"
 #include "cluster_status/refresh/gather.h"
 #include "cluster_status/refresh/recording.h"
+#include "cluster_status/text/collections.h"
+#include "cluster_status/text/numbers.h"
 #include "cluster_status/text/quote.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
@@ -29,6 +34,8 @@ namespace cs::heatmap {
 namespace {
 
 constexpr size_t kLargestIcon = 256 << 10;
+constexpr std::string_view kPrometheus = "Prometheus";
+constexpr std::string_view kRrdFiles = "The RRD files";
 
 std::optional<std::string_view> image_type_of(std::string_view ending) {
   if (ending == "png") return "image/png";
@@ -78,6 +85,26 @@ MapStyle style_for(const Settings& settings, const Report& report) {
   return style;
 }
 
+// Of those nodes, only the ones are named that were left with a square without a figure.
+void note_unmatched_cards(const std::vector<MapNode>& nodes, const CardMatcher& matcher,
+                          std::vector<std::string>& notes) {
+  const auto lacks_figure = [](const Square& square) { return !square.recent && !square.last; };
+  std::vector<std::string_view> names;
+  for (const MapNode& node : nodes) {
+    if (matcher.nodes_in_doubt().contains(node.name) &&
+        std::ranges::any_of(node.squares, lacks_figure)) {
+      names.emplace_back(node.name);
+    }
+  }
+  if (names.empty()) return;
+  const std::string others =
+      names.size() == 1 ? "" : " and " + format_count(count_of(names) - 1, "other node");
+  notes.push_back(
+      fmt::format("Some cards of {}{} are measured, but which square is theirs cannot be told. "
+                  "Unless they are MIG slices, GPU_ORDER may settle it",
+                  names.front(), others));
+}
+
 // Each source fills in what those before it did not know. One that fails becomes a note.
 std::vector<MapNode> measured_squares(const refresh::Cluster& cluster, const Snapshot& snapshot,
                                       const Averaging& averaging, std::vector<std::string>& notes) {
@@ -90,38 +117,67 @@ std::vector<MapNode> measured_squares(const refresh::Cluster& cluster, const Sna
     }
   };
 
-  MeasuredNodes measured;
+  CardMatcher matcher(snapshot, card_order_named(settings.gpu_order));
+  std::vector<std::pair<std::string_view, std::unique_ptr<SiteSource>>> sources;
+  if (!settings.prometheus_url.empty()) {
+    try_source(kPrometheus,
+               [&] { sources.emplace_back(kPrometheus, open_prometheus(cluster, matcher)); });
+  }
   if (!settings.rrd_pattern.empty()) {
-    try_source("The RRD files", [&] { measured = nodes_with_rrd_files(settings.rrd_pattern); });
+    try_source(kRrdFiles, [&] {
+      sources.emplace_back(kRrdFiles, open_rrd_files(settings.rrd_pattern, matcher));
+    });
+  }
+  MeasuredNodes measured;
+  for (const auto& [name, source] : sources) {
+    for (const auto& [node, count] : source->measured_nodes()) {
+      measured[node] = std::max(measured[node], count);
+    }
   }
   std::vector<MapNode> nodes = lay_out_squares(snapshot, settings, measured);
 
   const auto fill_from = [&](const history::UseSource& source) {
     add_utilisation(nodes, source, averaging, os::now(), snapshot.skew);
   };
-  if (!settings.prometheus_url.empty()) {
-    try_source("Prometheus",
-               [&] { fill_from(std::bind_front(ask_prometheus, settings.prometheus_url)); });
-  }
-  if (!settings.rrd_pattern.empty()) {
-    try_source("The RRD files",
-               [&] { fill_from(std::bind_front(ask_rrd_files, settings.rrd_pattern)); });
+  for (const auto& entry : sources) {
+    SiteSource* source = entry.second.get();
+    try_source(entry.first, [&] {
+      fill_from(std::bind_front(&SiteSource::ask, source));
+      append(notes, source->notes());
+    });
   }
   try_source("The history", [&] {
     if (const auto store = refresh::open_history(cluster)) {
       fill_from(store->utilisation(refresh::history_name(settings).host));
     }
   });
+  note_unmatched_cards(nodes, matcher, notes);
   return nodes;
 }
 
 }  // namespace
 
-history::UseAnswers ask_site_monitoring(const Settings& settings,
+history::UseAnswers ask_site_monitoring(const refresh::Cluster& cluster, Report& report,
                                         const std::vector<history::UseWindow>& windows) {
-  if (!settings.prometheus_url.empty()) return ask_prometheus(settings.prometheus_url, windows);
-  if (!settings.rrd_pattern.empty()) return ask_rrd_files(settings.rrd_pattern, windows);
-  return {};
+  const Settings& settings = cluster.settings;
+  if (windows.empty() || (settings.prometheus_url.empty() && settings.rrd_pattern.empty()))
+    return {};
+  const bool has_prometheus = !settings.prometheus_url.empty();
+  try {
+    CardMatcher matcher(*report.snapshot, card_order_named(settings.gpu_order));
+    const std::unique_ptr<SiteSource> source = has_prometheus
+                                                   ? open_prometheus(cluster, matcher)
+                                                   : open_rrd_files(settings.rrd_pattern, matcher);
+    history::UseAnswers answers = source->ask(windows);
+    for (const std::string& note : source->notes()) {
+      report.warn(note);
+    }
+    return answers;
+  } catch (const std::runtime_error& error) {
+    report.warn(fmt::format("{} cannot be read: {}", has_prometheus ? kPrometheus : kRrdFiles,
+                            error.what()));
+    return {};
+  }
 }
 
 HeatMap draw_heat_map(const refresh::Cluster& cluster, const Report& report,

@@ -83,6 +83,24 @@ std::string initials_icon_svg(const std::string& user, size_t number) {
   return svg + escape_markup(user.substr(0, 2)) + "</text></g>";
 }
 
+std::string job_line(const Job& job) {
+  return printable(fmt::format("job {} {} by {}, {}", job.id, excerpt(job.name, 30), job.user,
+                               to_lower(job.state_text)));
+}
+
+std::vector<std::string> holder_lines(const Square& square) {
+  constexpr int64_t kMostOthers = 15;
+  std::vector<std::string> lines{job_line(*square.job)};
+  for (const Job* job : square.other_jobs) {
+    if (count_of(lines) > kMostOthers) {
+      lines.push_back(fmt::format("and {} more", count_of(square.other_jobs) - kMostOthers));
+      break;
+    }
+    lines.push_back(job_line(*job));
+  }
+  return lines;
+}
+
 class Painter {
  public:
   Painter(const MapOptions& options, const MapStyle& style)
@@ -192,10 +210,17 @@ class Painter {
     std::vector<std::string> lines{
         printable(fmt::format("{} GPU {} ({})", node.name, square.index, state))};
 
-    if (const Job* job = square.job) {
-      lines.push_back(printable(fmt::format("job {} {} by {}, {}", job->id, excerpt(job->name, 30),
-                                            job->user, to_lower(job->state_text))));
-      lines.push_back("job mean " + style_.colours.describe(square.mean));
+    if (square.job != nullptr) {
+      append(lines, holder_lines(square));
+      const std::string mean = style_.colours.describe(square.mean);
+      if (square.job_may_have_another) {
+        lines.emplace_back("which of the node's cards it has is not known");
+      } else if (square.other_jobs.empty()) {
+        lines.push_back("job mean " + mean);
+      } else {
+        lines.push_back(
+            fmt::format("shared; the card's mean since job {} began {}", square.job->id, mean));
+      }
     } else if (const auto stroke = job_stroke(square, style_.terms)) {
       lines.push_back(stroke->meaning);
     } else {
@@ -223,7 +248,8 @@ class Painter {
       add_data_attribute("mean", square.mean);
       add_data_attribute("recent", square.recent);
       add_data_attribute("last", square.last);
-      outer_paint = colours.paint_for(square.job != nullptr ? square.mean : square.recent);
+      const bool job_is_certain = square.job != nullptr && !square.job_may_have_another;
+      outer_paint = colours.paint_for(job_is_certain ? square.mean : square.recent);
     }
     body_ += fmt::format("><title>{}</title>", tooltip(node, square, shows_use));
 
@@ -248,7 +274,7 @@ class Painter {
       add_label(0, fmt::format("{}/{}", node.name, square.index));
     }
     if (square.job != nullptr) {
-      add_job_details(*square.job);
+      add_job_details(square);
     }
     body_ += "</g>";
   }
@@ -262,7 +288,20 @@ class Painter {
                          escape_markup(text));
   }
 
-  void add_job_details(const Job& job) {
+  // Of a shared card's jobs, it is that of a picked user, or else the first.
+  const Job& job_to_show(const Square& square) const {
+    const auto is_picked = [&](const Job* job) { return contains(options_.show_users, job->user); };
+    const auto picked = std::ranges::find_if(square.other_jobs, is_picked);
+    return is_picked(square.job) || picked == square.other_jobs.end() ? *square.job : **picked;
+  }
+
+  void add_job_details(const Square& square) {
+    const Job& job = job_to_show(square);
+    if (!square.other_jobs.empty()) {
+      body_ += R"(<text x="38" y="11" font-size="10" text-anchor="end" stroke="#fff" )";
+      body_ += fmt::format(R"(stroke-width="2" paint-order="stroke">+{}</text>)",
+                           square.other_jobs.size());
+    }
     if (with_icons_) {
       const size_t number = icon_numbers_.try_emplace(job.user, icon_numbers_.size()).first->second;
       body_ += fmt::format(R"(<use href="#u{}" x="25" y="25"/>)", number);

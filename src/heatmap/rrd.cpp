@@ -25,7 +25,6 @@ namespace {
 
 // One rrdtool for this many fetches keeps its output in bounds.
 constexpr size_t kFetchesPerRun = 1000;
-constexpr int64_t kMostRrdCards = 64;
 
 // Matches `path` against a pattern of literal text, *, {node} and {gpu}. None of the three takes in
 // a slash.
@@ -112,24 +111,51 @@ std::optional<double> mean_of_points(const std::vector<RrdPoint>& points,
   return sum / weight;
 }
 
-}  // namespace
-
-MeasuredNodes nodes_with_rrd_files(const std::string& pattern) {
-  MeasuredNodes counts;
+// By the square that each is for.
+std::map<CardId, std::string> match_rrd_files(const std::string& pattern, CardMatcher& matcher) {
+  std::map<std::string, std::map<int64_t, std::string>> paths_by_node;
   for (const auto& [card, path] : find_rrd_files(pattern)) {
-    counts[card.node] = std::min(card.index + 1, kMostRrdCards);
+    paths_by_node[matcher.name_of(card.node)].try_emplace(card.index, path);
   }
-  return counts;
+
+  std::map<CardId, std::string> files;
+  for (const auto& [name, paths] : paths_by_node) {
+    std::vector<Device> devices;
+    for (const auto& [index, path] : paths) {
+      devices.push_back({.bus_place = index});
+    }
+    const CardNumbers squares = matcher.squares_of(name, devices);
+    auto square = squares.begin();
+    for (const auto& [index, path] : paths) {
+      if (const auto number = *square++) {
+        files.emplace(CardId{.node = name, .index = *number}, path);
+      }
+    }
+  }
+  return files;
 }
 
-history::UseAnswers ask_rrd_files(const std::string& pattern,
-                                  const std::vector<history::UseWindow>& windows) {
-  const std::map<CardId, std::string> by_full_name = find_rrd_files(pattern);
-  std::map<CardId, std::string> files = by_full_name;
-  for (const auto& [card, path] : by_full_name) {
-    files.try_emplace({.node = std::string(before(card.node, '.')), .index = card.index}, path);
+class RrdSource final : public SiteSource {
+ public:
+  RrdSource(const std::string& pattern, CardMatcher& matcher)
+      : matcher_(matcher), files_(match_rrd_files(pattern, matcher)) {}
+
+  MeasuredNodes measured_nodes() const override {
+    MeasuredNodes nodes;
+    for (const auto& [card, path] : files_) {
+      count_measured_card(nodes, card);
+    }
+    return nodes;
   }
 
+  history::UseAnswers ask(const std::vector<history::UseWindow>& windows) override;
+
+ private:
+  const CardMatcher& matcher_;
+  std::map<CardId, std::string> files_;
+};
+
+history::UseAnswers RrdSource::ask(const std::vector<history::UseWindow>& windows) {
   history::UseAnswers answers(windows.size());
   size_t next = 0;
   while (next < windows.size()) {
@@ -137,8 +163,8 @@ history::UseAnswers ask_rrd_files(const std::string& pattern,
     std::vector<size_t> asked;
     for (; next < windows.size() && asked.size() < kFetchesPerRun; ++next) {
       const history::UseWindow& window = windows[next];
-      if (const std::string* path =
-              find_value(files, CardId{.node = std::string(window.node), .index = window.gpu})) {
+      if (const std::string* path = find_value(
+              files_, CardId{.node = matcher_.name_of(window.node), .index = window.gpu})) {
         command.input += fmt::format("fetch \"{}\" AVERAGE -s {} -e {}\n", *path,
                                      to_unix(window.from), to_unix(window.to));
         asked.push_back(next);
@@ -155,6 +181,12 @@ history::UseAnswers ask_rrd_files(const std::string& pattern,
     }
   }
   return answers;
+}
+
+}  // namespace
+
+std::unique_ptr<SiteSource> open_rrd_files(const std::string& pattern, CardMatcher& matcher) {
+  return std::make_unique<RrdSource>(pattern, matcher);
 }
 
 }  // namespace cs::heatmap

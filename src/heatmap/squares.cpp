@@ -8,6 +8,8 @@
 
 #include <fmt/format.h>
 
+#include "cluster_status/model/host_names.h"
+#include "cluster_status/model/resources.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/errors.h"
 #include "cluster_status/text/lists.h"
@@ -66,9 +68,13 @@ std::vector<ChosenNode> chosen_nodes(const Snapshot& snapshot, const Settings& s
     }
   }
   for (const auto& [name, count] : measured) {
-    nodes.push_back({.name = std::string(before(name, '.'))});
+    nodes.push_back({.name = name});
   }
   return nodes;
+}
+
+bool may_be_in_use(const Square& square, const Node& node) {
+  return square.managed && (node.used_cards.empty() || contains(node.used_cards, square.index));
 }
 
 class SquareFinder {
@@ -82,18 +88,65 @@ class SquareFinder {
   void add_holder(const Job& job, const CardId& card) {
     Square* square = find(card.node, card.index);
     if (square == nullptr || job.state == JobState::Pending) return;
-    if (square->job != nullptr && square->job->state == JobState::Running) return;
     // The jobs are read less often than the nodes, and this one may have ended since.
     const Node* node = by_name_.at(card.node)->node;
     const bool node_is_empty = node != nullptr && node->gpu_used() == 0 && !node->completing;
     if (node_is_empty && job.state != JobState::Suspended) return;
-    square->job = &job;
     square->held = true;
+    if (square->job == nullptr) {
+      square->job = &job;
+      return;
+    }
+    square->other_jobs.push_back(&job);
+    if (square->job->state != JobState::Running && job.state == JobState::Running) {
+      std::swap(square->job, square->other_jobs.back());
+    }
+  }
+
+  // The scheduler has taken its cards off the node's count, and no longer tells which they were.
+  // Nobody else gets them until it is gone.
+  void add_completing_job(const Job& job) {
+    const std::vector<std::string> names = expand_hosts(job.nodes);
+    const int64_t node_count =
+        std::max({int64_t{1}, count_of(names), job.amount(resource::kNode).value_or(1)});
+    const int64_t per_node = divide_rounding_up(job.amount(resource::kGpu).value_or(0), node_count);
+    const auto is_free = [](const Square& square) { return square.managed && !square.held; };
+    for (const std::string& name : names) {
+      MapNode* const* entry = find_value(by_name_, name);
+      if (entry == nullptr || (*entry)->node == nullptr || !(*entry)->node->completing) continue;
+      const bool is_certain =
+          std::ranges::count_if((*entry)->squares, is_free) <= per_node &&
+          std::ranges::none_of((*entry)->squares, &Square::job_may_have_another);
+      int64_t left = per_node;
+      for (Square& square : (*entry)->squares) {
+        if (!is_free(square) || left-- <= 0) continue;
+        square.held = true;
+        square.job = &job;
+        square.job_may_have_another = !is_certain;
+      }
+    }
+  }
+
+  // It takes the first cards that may be in use and have no job yet.
+  void add_holder_of_some(const Job& job, std::string_view node_name, int64_t count) {
+    MapNode* const* entry = find_value(by_name_, node_name);
+    if (entry == nullptr || (*entry)->node == nullptr) return;
+    const Node& node = *(*entry)->node;
+    int64_t unexplained = node.gpu_used() - std::ranges::count_if((*entry)->squares, &Square::held);
+    for (Square& square : (*entry)->squares) {
+      if (count == 0 || unexplained <= 0) break;
+      if (square.held || !may_be_in_use(square, node)) continue;
+      square.held = true;
+      square.job = &job;
+      square.job_may_have_another = true;
+      --count;
+      --unexplained;
+    }
   }
 
   void add_measurements(const std::vector<Card>& cards) {
     for (const Card& card : cards) {
-      Square* square = find(card.node, card.index);
+      Square* square = card.number ? find(card.node, *card.number) : nullptr;
       if (square != nullptr && card.util) {
         square->last = *card.util;
       }
@@ -115,7 +168,7 @@ void mark_hidden_holders(MapNode& entry) {
   int64_t unexplained =
       entry.node->gpu_used() - std::ranges::count_if(entry.squares, &Square::held);
   for (Square& square : entry.squares) {
-    if (unexplained > 0 && square.managed && !square.held) {
+    if (unexplained > 0 && !square.held && may_be_in_use(square, *entry.node)) {
       square.held = true;
       --unexplained;
     }
@@ -130,6 +183,11 @@ void assign_jobs(std::vector<MapNode>& nodes, const Snapshot& snapshot) {
     }
     finder.add_measurements(job.gpus);
   }
+  for (const Job& job : snapshot.all_jobs.empty() ? snapshot.jobs : snapshot.all_jobs) {
+    for (const auto& [node, count] : job.cards_by_node) {
+      finder.add_holder_of_some(job, node, count);
+    }
+  }
   for (const Job& job : snapshot.jobs) {
     finder.add_measurements(job.gpus);
   }
@@ -137,6 +195,11 @@ void assign_jobs(std::vector<MapNode>& nodes, const Snapshot& snapshot) {
     if (entry.node == nullptr) continue;
     finder.add_measurements(entry.node->gpus);
     mark_hidden_holders(entry);
+  }
+  for (const Job& job : snapshot.all_jobs) {
+    if (job.state == JobState::Completing && job.held_cards.empty() && job.cards_by_node.empty()) {
+      finder.add_completing_job(job);
+    }
   }
 }
 
@@ -164,16 +227,17 @@ std::vector<history::UseWindow> job_windows(history::UseWindow window, sys_secon
 
 }  // namespace
 
+void count_measured_card(MeasuredNodes& nodes, const CardId& card) {
+  constexpr int64_t kMostMeasuredCards = 64;
+  int64_t& count = nodes[card.node];
+  count = std::max(count, std::min(card.index + 1, kMostMeasuredCards));
+}
+
 std::vector<MapNode> lay_out_squares(const Snapshot& snapshot, const Settings& settings,
                                      const MeasuredNodes& measured) {
   std::map<std::string_view, const Node*> scheduled;
   for (const Node& node : snapshot.nodes) {
     scheduled[node.name] = &node;
-  }
-  std::map<std::string_view, int64_t> measured_cards;
-  for (const auto& [name, count] : measured) {
-    measured_cards[name] = count;
-    measured_cards[before(name, '.')] = count;
   }
 
   const std::vector<std::string> skipped = expand_hosts(with_commas(settings.heatmap_skip));
@@ -185,7 +249,9 @@ std::vector<MapNode> lay_out_squares(const Snapshot& snapshot, const Settings& s
     if (!dealt_with.insert(name).second) continue;
     MapNode entry{.name = name, .node = scheduled[name]};
     const int64_t managed = entry.node == nullptr ? 0 : entry.node->gpu_total();
-    const int64_t count = cards.value_or(std::max(managed, measured_cards[name]));
+    const std::string measured_name(entry.node == nullptr ? short_host(name) : name);
+    const int64_t* known = find_value(measured, measured_name);
+    const int64_t count = cards.value_or(std::max(managed, known == nullptr ? 0 : *known));
     squares += count;
     if (squares > kMostSquares) {
       throw UsageError(
@@ -227,11 +293,12 @@ void add_utilisation(std::vector<MapNode>& nodes, const history::UseSource& sour
                         .latest = true});
       ask(square.recent,
           {.node = node.name, .gpu = square.index, .from = now - kRecentWindow, .to = now});
-      if (square.job == nullptr || !square.job->start) continue;
-      const history::UseWindow until_now{.node = node.name,
-                                         .gpu = square.index,
-                                         .to = now,
-                                         .job = parse_int(square.job->number).value_or(0)};
+      if (square.job == nullptr || !square.job->start || square.job_may_have_another) continue;
+      const history::UseWindow until_now{
+          .node = node.name,
+          .gpu = square.index,
+          .to = now,
+          .job = square.other_jobs.empty() ? parse_int(square.job->number).value_or(0) : 0};
       for (const history::UseWindow& window :
            job_windows(until_now, *square.job->start + skew, averaging)) {
         ask(square.mean, window);

@@ -25,6 +25,10 @@ struct Square {
   /// It is given out. `job` may still be null, where the site hides that.
   bool held = false;
   const Job* job = nullptr;
+  /// Those that share it with `job`, or are suspended on it.
+  std::vector<const Job*> other_jobs;
+  /// The job has a card of this node, but the scheduler does not tell whether it is this one.
+  bool job_may_have_another = false;
   // In percent: over the job, over the last 15 minutes, and at the last sample.
   std::optional<double> mean;
   std::optional<double> recent;
@@ -40,6 +44,8 @@ struct MapNode {
 
 /// By node, how many cards a source of utilisation knows.
 using MeasuredNodes = std::map<std::string, int64_t>;
+
+void count_measured_card(MeasuredNodes& nodes, const CardId& card);
 
 /// The nodes that the HEATMAP_ settings choose, in their order. Throws `UsageError` for a list that
 /// it cannot read.

@@ -3,24 +3,35 @@
 
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "card_matcher.h"
 #include "cluster_status/history/records.h"
+#include "cluster_status/refresh/clusters.h"
 #include "squares.h"
 
 namespace cs::heatmap {
 
-/// dcgm-exporter's DCGM_FI_DEV_GPU_UTIL, or our agent's metric.
-history::UseAnswers ask_prometheus(const std::string& url,
-                                   const std::vector<history::UseWindow>& windows);
+class SiteSource {
+ public:
+  virtual ~SiteSource() = default;
+
+  virtual MeasuredNodes measured_nodes() const = 0;
+  virtual history::UseAnswers ask(const std::vector<history::UseWindow>& windows) = 0;
+  /// Why it had less to tell than the user may expect. Call it after `ask`.
+  virtual std::vector<std::string> notes() const { return {}; }
+};
+
+// The arguments of these two must outlive what they return.
+
+std::unique_ptr<SiteSource> open_prometheus(const refresh::Cluster& cluster, CardMatcher& matcher);
 
 /// One file a card, read through rrdtool. `pattern` has {node} and {gpu} in it, and may have
 /// wildcards.
-history::UseAnswers ask_rrd_files(const std::string& pattern,
-                                  const std::vector<history::UseWindow>& windows);
-MeasuredNodes nodes_with_rrd_files(const std::string& pattern);
+std::unique_ptr<SiteSource> open_rrd_files(const std::string& pattern, CardMatcher& matcher);
 
 /// Rounding may put a full card a little over 100.
 inline bool is_plausible_percent(std::optional<double> value) {

@@ -23,9 +23,9 @@ std::map<CardId, std::string> card_holders(const Snapshot& snapshot) {
 }
 
 void add_gpu_sample(Observation& observation, const Card& card, std::string_view job) {
-  if (!card.util || card.node.empty()) return;
+  if (!card.util || !card.number || card.node.empty()) return;
   observation.gpus.push_back({.node = card.node,
-                              .gpu = card.index,
+                              .gpu = *card.number,
                               .time = card.measured_at,
                               .util = *card.util,
                               .memory = card.mem_used,
@@ -45,13 +45,17 @@ Observation observe(const Snapshot& snapshot, sys_seconds time, seconds interval
   std::map<CardId, std::string> holders = card_holders(snapshot);
   for (const Job& job : snapshot.jobs) {
     for (const Card& card : job.gpus) {
-      holders[{.node = card.node, .index = card.index}] = job.number_or_id();
-      add_gpu_sample(observation, card, job.number_or_id());
+      if (const auto id = card.id()) {
+        holders[*id] = job.number_or_id();
+        add_gpu_sample(observation, card, job.number_or_id());
+      }
     }
   }
   for (const Node& node : snapshot.nodes) {
     for (const Card& card : node.gpus) {
-      add_gpu_sample(observation, card, holders[{.node = card.node, .index = card.index}]);
+      if (const auto id = card.id()) {
+        add_gpu_sample(observation, card, holders[*id]);
+      }
     }
   }
   return observation;

@@ -16,6 +16,7 @@ add_layer(mining
     pages.cpp
     petri_net.cpp
     replay.cpp
+    saved_jobs.cpp
     timestamps.cpp
     workflows.cpp
 )

@@ -25,6 +25,7 @@ namespace cs::mining {
 namespace {
 
 constexpr int64_t kLastHeaderLine = 20;
+constexpr std::array kLogSeparators{',', ';', '\t', '|'};
 // Spreadsheets count days from 1899-12-30. These are 1970, and about 1982 and 2119.
 constexpr double kSpreadsheetDayAtEpoch = 25569;
 constexpr double kFirstLikelyDay = 30000;
@@ -102,7 +103,7 @@ struct LogHeader {
 LogHeader find_header(std::string_view text, std::string_view name) {
   std::optional<std::string> complaint;
   size_t most_found = 0;
-  for (const char separator : {',', ';', '\t', '|'}) {
+  for (const char separator : kLogSeparators) {
     CsvRows rows(text, name, separator);
     try {
       while (rows.next() && rows.line() <= kLastHeaderLine) {
@@ -225,6 +226,20 @@ class LogBuilder {
 };
 
 }  // namespace
+
+bool has_csv_log_header(std::string_view text) {
+  return std::ranges::any_of(kLogSeparators, [&](char separator) {
+    CsvRows rows(text, "", separator);
+    try {
+      while (rows.next() && rows.line() <= kLastHeaderLine) {
+        if (match_header(rows).found + 1 >= kLogColumns.size()) return true;
+      }
+      return false;
+    } catch (const UsageError&) {
+      return false;
+    }
+  });
+}
 
 EventLog read_csv_log(std::string_view bytes, std::string_view name, DateForm form) {
   // A log may be gigabytes, so one that needs no decoding is not copied.

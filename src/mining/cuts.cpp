@@ -6,6 +6,9 @@
 #include <functional>
 #include <iterator>
 #include <unordered_map>
+#include <utility>
+
+#include "cluster_status/text/collections.h"
 
 namespace cs::mining {
 namespace {
@@ -56,7 +59,7 @@ std::vector<ActivitySet> transitive_closure(const FollowsGraph& graph,
 }
 
 // Activities stay together when each reaches the other, or neither does.
-Parts sequence_parts(const FollowsGraph& graph) {
+Parts finest_sequence_parts(const FollowsGraph& graph) {
   const auto later = transitive_closure(graph, graph.next);
   const auto earlier = transitive_closure(graph, graph.previous);
   Parts parts = components_of(
@@ -65,6 +68,71 @@ Parts sequence_parts(const FollowsGraph& graph) {
     return (earlier[graph.first_in(part)] & ~part).count();
   });
   return parts;
+}
+
+/// How far the graph's edges reach from each part of a sequence, counted in parts. A trace's start
+/// is before the first, and its end after the last.
+struct SequenceReach {
+  SequenceReach(const FollowsGraph& graph, const Parts& parts);
+
+  /// Some edge passes over it.
+  bool may_be_skipped(int64_t part) const;
+
+  std::vector<int64_t> earliest_from;
+  std::vector<int64_t> latest_to;
+};
+
+SequenceReach::SequenceReach(const FollowsGraph& graph, const Parts& parts) {
+  const int64_t count = count_of(parts);
+  for (const ActivitySet& part : parts) {
+    ActivitySet sources;
+    ActivitySet targets;
+    for (const Activity activity : graph.activities) {
+      if (!part[activity]) continue;
+      sources |= graph.previous[activity];
+      targets |= graph.next[activity];
+    }
+    int64_t from = (part & graph.starts).any() ? -1 : count;
+    int64_t to = (part & graph.ends).any() ? count : -1;
+    for (int64_t other = 0; other < count; ++other) {
+      const ActivitySet& theirs = parts[static_cast<size_t>(other)];
+      from = (sources & theirs).any() ? std::min(from, other) : from;
+      to = (targets & theirs).any() ? std::max(to, other) : to;
+    }
+    earliest_from.push_back(from);
+    latest_to.push_back(to);
+  }
+}
+
+bool SequenceReach::may_be_skipped(int64_t part) const {
+  return std::any_of(latest_to.begin(), latest_to.begin() + part,
+                     [&](int64_t to) { return to > part; }) ||
+         std::any_of(earliest_from.begin() + part + 1, earliest_from.end(),
+                     [&](int64_t from) { return from < part; });
+}
+
+// The strict sequence cut of Leemans' thesis: a part that traces can skip takes in the neighbours
+// that occur only with it, so that they are skipped together.
+Parts sequence_parts(const FollowsGraph& graph) {
+  const Parts finest = finest_sequence_parts(graph);
+  const SequenceReach reach(graph, finest);
+  Parts parts = finest;
+  const auto absorb = [&](size_t part, size_t neighbour) {
+    parts[part] |= std::exchange(parts[neighbour], {});
+  };
+  for (size_t part = 0; part < parts.size(); ++part) {
+    const auto place = static_cast<int64_t>(part);
+    if (!reach.may_be_skipped(place)) continue;
+    for (size_t next = part; next > 0 && reach.latest_to[next - 1] <= place; --next) {
+      absorb(part, next - 1);
+    }
+    for (size_t next = part + 1; next < parts.size() && reach.earliest_from[next] >= place;
+         ++next) {
+      absorb(part, next);
+    }
+  }
+  std::erase_if(parts, [](const ActivitySet& part) { return part.none(); });
+  return parts.size() < 2 ? finest : parts;
 }
 
 // Every part must be able to start a trace and to end one.

@@ -111,8 +111,10 @@ std::string follows_dot(const Analysis& analysis) {
     const Edge& edge = analysis.edges[i];
     const double width = 0.6 + 3.0 * static_cast<double>(edge.gaps.count) /
                                    static_cast<double>(analysis.edges.front().gaps.count);
+    const std::string gap =
+        analysis.knows_times ? rounded_duration_text(edge.gaps.median_seconds) : "";
     dot += fmt::format("a{} -> a{} [label=\"{}× {}\", penwidth={:.1f}];\n", edge.from, edge.to,
-                       edge.gaps.count, rounded_duration_text(edge.gaps.median_seconds), width);
+                       edge.gaps.count, gap, width);
     drawn.insert({edge.from, edge.to});
   }
   for (const Activity activity : drawn) {

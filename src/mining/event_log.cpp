@@ -53,7 +53,7 @@ EventLog log_of_starts(const std::vector<LoggedJob>& jobs,
   // Within one second, a job comes after those that it could have depended on.
   const auto comes_before = [&](const Step& a, const Step& b) {
     if (a.time != b.time) return a.time < b.time;
-    return parse_int(before(jobs[a.job].id, '_')) < parse_int(before(jobs[b.job].id, '_'));
+    return parse_int(whole_id_of(jobs[a.job].id)) < parse_int(whole_id_of(jobs[b.job].id));
   };
   for (Case& one : log.cases) {
     std::ranges::stable_sort(one.steps, comes_before);

@@ -61,14 +61,14 @@ std::optional<double> mean_over(const std::vector<LoggedJob>& jobs,
 
 struct JobFigures {
   int64_t accounts = 0;
-  double dependent_share = 0;
+  std::optional<double> dependent_share;
   std::optional<double> mean_cpus;
   std::optional<double> mean_memory;
   std::optional<double> mean_gpus;
 };
 
 // There is at least one job.
-JobFigures figures_of(const std::vector<LoggedJob>& jobs) {
+JobFigures figures_of(const Analysis& analysis, const std::vector<LoggedJob>& jobs) {
   std::set<std::string_view> accounts;
   int64_t dependent = 0;
   for (const LoggedJob& job : jobs) {
@@ -79,16 +79,17 @@ JobFigures figures_of(const std::vector<LoggedJob>& jobs) {
       ++dependent;
     }
   }
+  const double share = static_cast<double>(dependent) / static_cast<double>(jobs.size());
   return {.accounts = count_of(accounts),
-          .dependent_share = static_cast<double>(dependent) / static_cast<double>(jobs.size()),
+          .dependent_share = analysis.knows_dependencies ? std::optional(share) : std::nullopt,
           .mean_cpus = mean_over(jobs, &LoggedJob::cpus),
           .mean_memory = mean_over(jobs, &LoggedJob::memory),
           .mean_gpus = mean_over(jobs, &LoggedJob::gpus)};
 }
 
-ordered_json job_figures_json(const std::vector<LoggedJob>& jobs) {
+ordered_json job_figures_json(const Analysis& analysis, const std::vector<LoggedJob>& jobs) {
   if (jobs.empty()) return nullptr;
-  const JobFigures figures = figures_of(jobs);
+  const JobFigures figures = figures_of(analysis, jobs);
   return {
       {"count", jobs.size()},
       {"accounts", figures.accounts},
@@ -100,6 +101,11 @@ ordered_json job_figures_json(const std::vector<LoggedJob>& jobs) {
 }
 
 std::string minute_text(sys_seconds time) { return format_local(time, "%F %H:%M"); }
+
+std::string period_text(const Analysis& analysis) {
+  if (!analysis.knows_times) return "unknown";
+  return fmt::format("{} to {}", minute_text(analysis.first), minute_text(analysis.last));
+}
 
 }  // namespace
 
@@ -121,35 +127,42 @@ TableRows summary_rows(const Analysis& analysis, const std::vector<LoggedJob>& j
   TableRows rows{
       {"Events", fmt::format("{} in {}, {}", analysis.events, format_count(analysis.cases, "case"),
                              format_count(analysis.variants, "variant"))},
-      {"Time", fmt::format("{} to {}", minute_text(analysis.first), minute_text(analysis.last))},
+      {"Time", period_text(analysis)},
       {"Fitness",
        fmt::format("{:.3f} at noise {:g}; an exact fit for {}", analysis.replay.fitness(),
                    analysis.method.noise, format_count(analysis.replay.fitting_cases, "case"))},
   };
   if (jobs.empty()) return rows;
 
-  const JobFigures figures = figures_of(jobs);
+  const JobFigures figures = figures_of(analysis, jobs);
   const auto tenths = [](std::optional<double> value) {
     return value ? fmt::format("{:.1f}", *value) : "unknown";
   };
   const std::string memory =
       figures.mean_memory ? format_memory(std::llround(*figures.mean_memory)) : "unknown";
-  rows.push_back({"Jobs", fmt::format("{} in {}; {:.0f}% have dependencies", jobs.size(),
-                                      format_count(figures.accounts, "account"),
-                                      100 * figures.dependent_share)});
+  std::string counts = std::to_string(jobs.size());
+  if (figures.accounts > 0) {
+    counts += " in " + format_count(figures.accounts, "account");
+  }
+  if (figures.dependent_share) {
+    counts += fmt::format("; {:.0f}% have dependencies", 100 * *figures.dependent_share);
+  }
+  rows.push_back({"Jobs", counts});
   rows.push_back({"Mean job", fmt::format("CPUs {}, memory {}, GPUs {}", tenths(figures.mean_cpus),
                                           memory, tenths(figures.mean_gpus))});
   return rows;
 }
 
 TableRows edge_rows(const Analysis& analysis, size_t most) {
+  const auto gap_text = [&](double count_of_seconds) {
+    return analysis.knows_times ? rounded_duration_text(count_of_seconds) : "unknown";
+  };
   TableRows rows{{"From", "To", "Count", "Median", "95th percentile"}};
   for (size_t i = 0; i < std::min(most, analysis.edges.size()); ++i) {
     const Edge& edge = analysis.edges[i];
     rows.push_back({analysis.name_of(edge.from), analysis.name_of(edge.to),
-                    std::to_string(edge.gaps.count),
-                    rounded_duration_text(edge.gaps.median_seconds),
-                    rounded_duration_text(edge.gaps.p95_seconds)});
+                    std::to_string(edge.gaps.count), gap_text(edge.gaps.median_seconds),
+                    gap_text(edge.gaps.p95_seconds)});
   }
   return rows;
 }
@@ -173,7 +186,7 @@ std::string analysis_text(const Analysis& analysis, const std::vector<LoggedJob>
   text += fmt::format("\nProcess tree\n{}\n", printable(tree_text(analysis.tree, analysis)));
   text += fmt::format("\nDirectly follows ({})\n", format_count(count_of(analysis.edges), "edge"));
   text += format_table(edge_rows(analysis, kMostRowsInText));
-  if (!jobs.empty()) {
+  if (std::ranges::any_of(jobs, [](const LoggedJob& job) { return job.submit.has_value(); })) {
     text += fmt::format("\nBatches ({})\n", analysis.batches.size());
   }
   if (!analysis.batches.empty()) {
@@ -187,18 +200,21 @@ std::string analysis_text(const Analysis& analysis, const std::vector<LoggedJob>
 }
 
 ordered_json analysis_json(const Analysis& analysis, const std::vector<LoggedJob>& jobs) {
+  const auto if_timed = [&](const ordered_json& value) {
+    return analysis.knows_times ? value : ordered_json();
+  };
   ordered_json json = {
       {"cases", analysis.cases},
       {"events", analysis.events},
       {"variants", analysis.variants},
-      {"first", analysis.first},
-      {"last", analysis.last},
+      {"first", if_timed(analysis.first)},
+      {"last", if_timed(analysis.last)},
       {"noise", analysis.method.noise},
       {"fitness", analysis.replay.fitness()},
       {"fitting_cases", analysis.replay.fitting_cases},
       {"notes", analysis.notes},
       {"tree", tree_json(analysis.tree, analysis)},
-      {"jobs", job_figures_json(jobs)},
+      {"jobs", job_figures_json(analysis, jobs)},
       {"activities", ordered_json::array()},
       {"edges", ordered_json::array()},
       {"batches", ordered_json::array()},
@@ -217,8 +233,8 @@ ordered_json analysis_json(const Analysis& analysis, const std::vector<LoggedJob
         {"from", analysis.name_of(edge.from)},
         {"to", analysis.name_of(edge.to)},
         {"count", edge.gaps.count},
-        {"median_s", edge.gaps.median_seconds},
-        {"p95_s", edge.gaps.p95_seconds},
+        {"median_s", if_timed(edge.gaps.median_seconds)},
+        {"p95_s", if_timed(edge.gaps.p95_seconds)},
     });
   }
   for (const Batch& batch : analysis.batches) {

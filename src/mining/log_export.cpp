@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 
 #include "cluster_status/text/json.h"
+#include "cluster_status/text/numbers.h"
 #include "cluster_status/text/quote.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
@@ -206,9 +207,10 @@ class OcelWriter {
     ordered_json attributes = ordered_json::array();
     for (const JobAttribute& attribute : attributes_of(job)) {
       if (attribute.name == kUserAttribute || attribute.value.empty()) continue;
+      const ordered_json value = attribute.is_number ? ordered_json(parse_int(attribute.value))
+                                                     : ordered_json(attribute.value);
       // OCEL dates the values that never change at 1970.
-      attributes.push_back(
-          {{"name", attribute.name}, {"time", format_iso({})}, {"value", attribute.value}});
+      attributes.push_back({{"name", attribute.name}, {"time", format_iso({})}, {"value", value}});
     }
     add_object("job", job.key, attributes);
   }

@@ -41,7 +41,7 @@ Method MiningParameters::method() const {
   return method;
 }
 
-std::vector<LoggedJob> MiningParameters::load_jobs(const refresh::ChosenClusters& clusters) const {
+history::JobFilter MiningParameters::filter() const {
   history::JobFilter filter{.accounts = split_list(accounts),
                             .users = split_list(users),
                             .partitions = split_list(partitions)};
@@ -51,12 +51,16 @@ std::vector<LoggedJob> MiningParameters::load_jobs(const refresh::ChosenClusters
   if (!until.empty()) {
     filter.until = require_moment("until", until, os::now());
   }
+  return filter;
+}
 
+std::vector<LoggedJob> MiningParameters::load_jobs(const refresh::ChosenClusters& clusters) const {
+  const history::JobFilter wanted = filter();
   const auto store = refresh::open_history(clusters.first());
   if (!store) return {};
   const std::string host =
       clusters.chosen_name.empty() ? "" : refresh::history_name(clusters.first().settings).host;
-  std::vector<LoggedJob> jobs = store->jobs(host, filter);
+  std::vector<LoggedJob> jobs = store->jobs(host, wanted);
   if (pseudonyms) {
     pseudonymise(jobs);
   }

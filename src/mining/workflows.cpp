@@ -51,7 +51,7 @@ std::unordered_map<std::string_view, std::vector<size_t>> candidates_by_id(
   for (size_t i = 0; i < jobs.size(); ++i) {
     const std::string_view id = jobs[i].id;
     for (const std::string_view name :
-         {id, std::string_view(jobs[i].number), id.substr(0, id.find_first_of("_+"))}) {
+         {id, std::string_view(jobs[i].number), id.substr(0, id.find_first_of("_+["))}) {
       std::vector<size_t>* places = find_value(candidates, name);
       if (places != nullptr && (places->empty() || places->back() != i)) {
         places->push_back(i);

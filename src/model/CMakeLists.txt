@@ -6,6 +6,7 @@ add_layer(model
     array_tasks.cpp
     availability.cpp
     backfill_steps.cpp
+    card_identity.cpp
     changes.cpp
     cluster_search.cpp
     endings.cpp
@@ -16,11 +17,14 @@ add_layer(model
     fit_hints.cpp
     fit_later.cpp
     fit_option.cpp
+    folded_jobs.cpp
+    folded_memory.cpp
     gpu_kinds.cpp
     gpu_model.cpp
     gpu_names.cpp
     gpu_spelling.cpp
     holders.cpp
+    host_names.cpp
     identify_gpus.cpp
     job.cpp
     job_changes.cpp
@@ -30,6 +34,7 @@ add_layer(model
     job_shape.cpp
     job_trace.cpp
     limit_check.cpp
+    listed_jobs.cpp
     node.cpp
     node_changes.cpp
     oversized_jobs.cpp
@@ -42,7 +47,9 @@ add_layer(model
     queue.cpp
     queue_position.cpp
     queue_replay.cpp
+    remembered_jobs.cpp
     request.cpp
+    rules.cpp
     summary.cpp
     survival.cpp
     unread_errors.cpp

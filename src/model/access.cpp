@@ -138,6 +138,7 @@ Admission admit(const Snapshot& snapshot, const Partition& partition, std::strin
                 std::string_view qos) {
   const bool is_root = snapshot.user == "root";
   if (partition.root_only && !is_root) return refused(Refusal::Kind::RootOnly);
+  if (partition.refuses_user) return refused(Refusal::Kind::NotOnAccessList);
   const bool groups_matter =
       !partition.allowed_groups.empty() && !is_root && !snapshot.groups.empty();
   if (groups_matter && !have_common_name(partition.allowed_groups, snapshot.groups)) {
@@ -197,6 +198,9 @@ std::vector<const Limit*> limits_for(const Snapshot& snapshot, const Partition& 
   }
   if (choice.association != nullptr) {
     add_limits(limits, choice.association->limits, choice.account);
+  }
+  for (const Limit& limit : partition.limits) {
+    limits.push_back(&limit);
   }
   return limits;
 }

@@ -27,6 +27,18 @@ bool is_held_exclusively(const Snapshot& snapshot, const Node& node, const Parti
   return node.busy && needs_empty_node;
 }
 
+void keep_within(const ReservedPart& part, const Node& node, Room& room) {
+  room.cpus = std::min(room.cpus, part.cpus);
+  room.memory = std::min(room.memory, part.memory);
+  room.reserved_gpus += std::max<int64_t>(0, node.gpu_total() - node.gpu_used() - part.gpus);
+}
+
+void keep_out_of(const ReservedPart& part, Room& room) {
+  room.reserved_cpus += part.cpus;
+  room.memory = std::max<int64_t>(0, room.memory - part.memory);
+  room.reserved_gpus += part.gpus;
+}
+
 // Takes reserved cores out of the room. Returns whether reservations keep the job off the node.
 bool apply_reservations(Room& room, const Snapshot& snapshot, const Node& node, sys_seconds from,
                         sys_seconds until, const Reservation* own) {
@@ -39,7 +51,14 @@ bool apply_reservations(Room& room, const Snapshot& snapshot, const Node& node, 
     if (reservation.start > until || reservation.end <= from) continue;
 
     const int64_t* cores = find_value(reservation.cores, node.name);
-    if (&reservation == own) {
+    if (const ReservedPart* part = find_value(reservation.parts, node.name)) {
+      inside_own = inside_own || &reservation == own;
+      if (&reservation == own) {
+        keep_within(*part, node, room);
+      } else if (own == nullptr) {
+        keep_out_of(*part, room);
+      }
+    } else if (&reservation == own) {
       inside_own = true;
       // Which cores the running jobs have is unknown, so they count as the reserved ones.
       if (cores != nullptr) {
@@ -114,13 +133,14 @@ int64_t free_cpus_on(const Snapshot& snapshot, const Node& node, const Partition
 // How many of the idle cards a job can have with that many CPUs.
 int64_t cards_within_cpus(const JobDefaults& defaults, int64_t cpus, int64_t idle_cards) {
   if (defaults.cpus_per_gpu) return std::min(idle_cards, cpus / *defaults.cpus_per_gpu);
-  return cpus > 0 ? idle_cards : 0;
+  return cpus >= defaults.cpus_per_task ? idle_cards : 0;
 }
 
 // How many cards a job can have with the memory that is left.
 int64_t cards_within_memory(const Site& site, const Node& node, const JobDefaults& defaults,
                             int64_t memory, int64_t idle_cards) {
   if (!site.counts_memory) return idle_cards;
+  if (defaults.mem_per_task) return memory >= *defaults.mem_per_task ? idle_cards : 0;
   if (defaults.mem_per_gpu) return memory / *defaults.mem_per_gpu;
   if (defaults.mem_per_cpu) {
     const int64_t cpus = memory / *defaults.mem_per_cpu;
@@ -161,6 +181,11 @@ Room room_on(const Snapshot& snapshot, const Node& node, const Partition& partit
   room.cpus = free_cpus_on(snapshot, node, partition);
   room.full_memory = node.mem_allocatable();
   room.memory = node.mem_unallocated();
+  for (const Withheld& part : node.withheld) {
+    room.withheld_gpus += part.gpus;
+    room.cpus = std::max<int64_t>(0, room.cpus - part.cpus);
+    room.memory = std::max<int64_t>(0, room.memory - part.memory);
+  }
 
   if (apply_reservations(room, snapshot, node, from, until, reservation)) {
     room.block = BlockCause::Reserved;
@@ -205,17 +230,25 @@ Availability availability_on(const Snapshot& snapshot, const Node& node, const P
   Availability idle{.available = node.gpu_total() - node.gpu_used()};
   if (idle.available == 0) return idle;
 
+  const auto withhold = [&](BlockCause cause) {
+    idle.limit_to(std::max<int64_t>(0, idle.available - node.gpus_withheld(cause)), cause);
+  };
+
+  withhold(BlockCause::Closed);
   if (!partition.open) {
     idle.limit_to(0, BlockCause::Closed);
   }
-  if (!user_is_admitted || partition.needs_reservation) {
+  if (!user_is_admitted || partition.needs_reservation || partition.refuses_gpu_jobs) {
     idle.limit_to(0, BlockCause::NotAllowed);
   }
   const Room room = room_on(snapshot, node, partition, snapshot.now, snapshot.now);
   idle.limit_to(std::max<int64_t>(0, idle.available - room.reserved_gpus), BlockCause::Reserved);
+  withhold(BlockCause::Reserved);
   if (room.block) {
     idle.limit_to(0, *room.block);
   }
+  withhold(BlockCause::Exclusive);
+  withhold(BlockCause::NoCpu);
 
   const JobDefaults defaults = defaults_for(snapshot, partition);
   if (node.cpu_total > 0) {
@@ -228,7 +261,7 @@ Availability availability_on(const Snapshot& snapshot, const Node& node, const P
   }
   idle.limit_to(cards_within_memory(snapshot.site, node, defaults, room.memory, idle.available),
                 BlockCause::NoMemory);
-
+  withhold(BlockCause::Planned);
   return idle;
 }
 

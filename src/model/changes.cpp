@@ -12,6 +12,9 @@
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
 #include "endings.h"
+#include "folded_cursor.h"
+#include "folded_memory.h"
+#include "remembered_jobs.h"
 
 namespace cs {
 namespace {
@@ -46,31 +49,16 @@ int64_t track_idle_cards(TrackedJob& tracked, const Job& job, const TrackingRule
   return idle_cards;
 }
 
-void add_remembered_facts(const Job& remembered, Job& job) {
-  complete_job_from(remembered, job);
-  if (went_wrong(job.state) && job.start == remembered.start) {
-    job.error_line = remembered.error_line;
-  }
-}
-
 class JobTracker {
  public:
   JobTracker(JobMemory& memory, const Snapshot& snapshot, const TrackingRules& rules)
       : memory_(memory), snapshot_(snapshot), rules_(rules) {}
 
   std::vector<Event> run() {
-    std::set<std::string_view> seen;
-    for (const Job& job : snapshot_.jobs) {
-      if (!is_over(job.state)) {
-        unfinished_arrays_.emplace(job.array_id());
-        // Its id changes each time that a task starts.
-        if (job.is_task_range()) continue;
-      }
-      seen.insert(job.id);
-      note_present(job);
-    }
+    note_whole_jobs();
+    note_folded_jobs();
     for (auto& [id, tracked] : memory_.jobs) {
-      if (!seen.contains(id) && !is_over(tracked.job.state)) {
+      if (!seen_.contains(id) && !is_over(tracked.job.state)) {
         note_missing(tracked);
       }
     }
@@ -80,29 +68,123 @@ class JobTracker {
            }));
     tell_of_stuck_jobs();
     std::erase_if(memory_.jobs, [&](const auto& entry) {
-      return entry.second.end_told && ended_over_a_day_ago(entry.second.job);
+      return entry.second.end_told && is_over_a_day_ago(entry.second.job.end);
     });
+    tidy_memory(memory_, snapshot_.now);
     return std::move(events_);
   }
 
+  /// The endings that `run` has only counted, because it had enough events for a summary.
+  int64_t more_events() const { return more_events_; }
+
  private:
-  bool ended_over_a_day_ago(const Job& job) const {
-    return job.end.value_or(sys_seconds()) < snapshot_.now - 24h;
+  bool is_over_a_day_ago(std::optional<sys_seconds> end) const {
+    return end.value_or(sys_seconds()) < snapshot_.now - 24h;
   }
 
-  // It ended before we began to watch, or long before we last did.
-  bool is_old_news(const Job& job) const {
-    if (!is_over(job.state)) return false;
+  // It is before we began to watch, or long before we last did.
+  bool is_old_news(std::optional<sys_seconds> end) const {
     if (!memory_.since) return true;
-    return job.end.value_or(sys_seconds()) <
+    return end.value_or(sys_seconds()) <
            std::max<sys_seconds>(*memory_.since, memory_.updated - 24h);
+  }
+
+  void note_whole_jobs() {
+    size_t waiting = 0;
+    std::vector<JobKey> requeued;
+    for (const Job& job : snapshot_.jobs) {
+      if (const FoldedJob* folded = memory_.folded_jobs.find(key_of(job.id))) {
+        if (is_over(job.state)) continue;
+        requeued.push_back(folded->key);
+      }
+      if (!is_over(job.state)) {
+        unfinished_arrays_.emplace(job.array_id());
+        // Its id changes each time that a task starts.
+        if (job.is_task_range()) continue;
+      }
+      if (job.state == JobState::Pending && ++waiting > kMostWholeJobs) {
+        stop_following(job);
+      } else {
+        note_present(job);
+      }
+    }
+    memory_.folded_jobs.remove(std::move(requeued));
+  }
+
+  // Its start will be told all the same, as that of any job that is new to us.
+  void stop_following(const Job& waiting) {
+    if (!memory_.jobs.contains(waiting.id)) return;
+    note_present(waiting);
+    memory_.jobs.erase(waiting.id);
+  }
+
+  void note_folded_jobs() {
+    const FoldedJobs& folded = snapshot_.folded_jobs;
+    if (folded.empty()) return;
+    const std::set<JobKey> followed = note_followed_among(folded);
+
+    FoldedJobs ended;
+    std::vector<JobKey> requeued;
+    FoldedCursor in_memory(memory_.folded_jobs);
+    for (const FoldedJob& job : folded.jobs) {
+      if (in_memory.reaches(job.key)) {
+        if (!is_over(job.state)) {
+          requeued.push_back(job.key);
+        }
+        continue;
+      }
+      if (!is_over(job.state) || followed.contains(job.key)) continue;
+      if (!is_old_news(job.end)) {
+        tell_folded_ending(job);
+      } else if (is_over_a_day_ago(job.end)) {
+        continue;
+      }
+      ended.append(job, folded.name_of(job));
+    }
+    memory_.folded_jobs.remove(std::move(requeued));
+    memory_.folded_jobs.merge(ended);
+  }
+
+  // Those that are folded in the snapshot, but whole in the memory. Returns their keys.
+  std::set<JobKey> note_followed_among(const FoldedJobs& folded) {
+    std::set<JobKey> keys;
+    std::vector<Job> changed;
+    for (const auto& [id, tracked] : memory_.jobs) {
+      const FoldedJob* job = folded.find(key_of(id));
+      if (job == nullptr) continue;
+      keys.insert(job->key);
+      if (!is_over(job->state) || job->state != tracked.job.state) {
+        folded.unfold(*job, changed.emplace_back(tracked.job));
+      }
+    }
+    for (const Job& job : changed) {
+      if (is_over(job.state)) {
+        note_present(job);
+      } else {
+        stop_following(job);
+      }
+    }
+    return keys;
+  }
+
+  // A task's is told with its array's.
+  void tell_folded_ending(const FoldedJob& job) {
+    memory_.wants_accounting = true;
+    const auto kind = ending_event(job.state);
+    if (!kind || job.key.is_task()) return;
+    if (events_.size() > kMostEventsAtOnce) {
+      ++more_events_;
+    } else {
+      snapshot_.folded_jobs.unfold(job, events_.emplace_back(Event{.kind = *kind}).job);
+    }
   }
 
   void note_present(const Job& job) {
     const bool is_new = !memory_.jobs.contains(job.id);
-    const bool old_news = is_old_news(job);
-    if (is_new && old_news && ended_over_a_day_ago(job)) return;
+    const bool old_news = is_over(job.state) && is_old_news(job.end);
+    if (is_new && old_news && is_over_a_day_ago(job.end)) return;
 
+    seen_.insert(job.id);
     TrackedJob& tracked = memory_.jobs[job.id];
     const JobState previous = is_new ? JobState::Pending : tracked.job.state;
     if (is_over(previous) && !is_over(job.state)) {
@@ -169,8 +251,10 @@ class JobTracker {
     const auto is_sibling_that_was_told = [&](const auto& entry) {
       return entry.second.*told && entry.second.job.array_id() == tracked.job.array_id();
     };
-    const bool array_was_told =
-        tracked.job.is_array_task() && std::ranges::any_of(memory_.jobs, is_sibling_that_was_told);
+    // Only an array's first task in a refresh has the memory searched.
+    const bool array_was_told = tracked.job.is_array_task() &&
+                                (!told_arrays_.emplace(tracked.job.array_id(), kind).second ||
+                                 std::ranges::any_of(memory_.jobs, is_sibling_that_was_told));
     tracked.*told = true;
     if (!array_was_told) {
       events_.push_back({.kind = kind, .job = tracked.job});
@@ -215,7 +299,11 @@ class JobTracker {
   const Snapshot& snapshot_;
   const TrackingRules& rules_;
   std::set<std::string, std::less<>> unfinished_arrays_;
+  std::set<std::pair<std::string, Event::Kind>> told_arrays_;
+  /// The ids of the followed jobs that the snapshot has.
+  std::set<std::string> seen_;
   std::vector<Event> events_;
+  int64_t more_events_ = 0;
 };
 
 }  // namespace
@@ -257,7 +345,8 @@ std::vector<Event> track_jobs(JobMemory& memory, const Snapshot& snapshot,
   if (rules.accounting_asked) {
     memory.wants_accounting = false;
   }
-  std::vector<Event> events = JobTracker(memory, snapshot, rules).run();
+  JobTracker tracker(memory, snapshot, rules);
+  std::vector<Event> events = tracker.run();
 
   const bool slept = snapshot.now - memory.updated > longest_pause(rules);
   memory.updated = snapshot.now;
@@ -268,10 +357,12 @@ std::vector<Event> track_jobs(JobMemory& memory, const Snapshot& snapshot,
 
   const size_t most = slept ? 1 : kMostEventsAtOnce;
   if (events.size() > most) {
-    return {Event{.kind = Event::Kind::Summary, .parts = std::move(events)}};
+    return {Event{.kind = Event::Kind::Summary,
+                  .parts = std::move(events),
+                  .more_parts = tracker.more_events()}};
   }
   if (rules.awaits_error_lines) {
-    hold_back_unexplained(events, memory, snapshot.now);
+    hold_back_unexplained(events, memory, snapshot);
   }
   return events;
 }
@@ -302,26 +393,6 @@ bool track_fit(WatchedFit& watched, std::string_view request, bool fits, sys_sec
     watched.armed = true;
   }
   return false;
-}
-
-void add_remembered_jobs(const JobMemory& memory, Snapshot& snapshot) {
-  std::set<std::string> present;
-  for (Job& job : snapshot.jobs) {
-    present.insert(job.id);
-    const TrackedJob* tracked = find_value(memory.jobs, job.id);
-    if (tracked == nullptr) continue;
-    add_remembered_facts(tracked->job, job);
-    if (!job.gpus.empty()) {
-      job.idle_gpus = tracked->job.idle_gpus;
-    }
-  }
-
-  for (const auto& [id, tracked] : memory.jobs) {
-    if (is_over(tracked.job.state) && !present.contains(id)) {
-      snapshot.jobs.push_back(tracked.job);
-    }
-  }
-  count_each_task_once(snapshot.jobs);
 }
 
 }  // namespace cs

@@ -32,7 +32,7 @@ std::vector<PartitionSearch*> ClusterSearch::partitions_for(const Request& reque
   std::vector<PartitionSearch*> found;
   for (PartitionSearch& search : searches_) {
     const Partition& partition = search.partition();
-    if (wanted.empty() ? !partition.hidden : contains(wanted, partition.name)) {
+    if (wanted.empty() ? !partition.hidden : partition.answers_to(wanted)) {
       found.push_back(&search);
     }
   }

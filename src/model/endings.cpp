@@ -19,6 +19,55 @@ namespace {
 
 constexpr seconds kLongestHold = 1min;
 
+std::optional<Event::Kind> array_ending_event(const std::map<JobState, int64_t>& counts) {
+  for (const auto& [state, count] : counts) {
+    if (went_wrong(state)) return Event::Kind::Failed;
+  }
+  if (counts.contains(JobState::Gone)) return Event::Kind::Ended;
+  if (counts.contains(JobState::Completed)) return Event::Kind::Completed;
+  return std::nullopt;
+}
+
+struct EndedArray {
+  std::vector<Job> rows;
+  bool was_told = false;
+  /// A row that was not told is more than a cancelled one, which the accounting may name in its own
+  /// way.
+  bool has_news = false;
+};
+
+std::optional<Event> array_event(const std::string& id, EndedArray array,
+                                 const FoldedJobs& all_folded) {
+  if (array.was_told && !array.has_news) return std::nullopt;
+  FoldedJobs folded;
+  for (const FoldedJob& task : all_folded.tasks_of(id)) {
+    folded.append(task, "");
+  }
+  count_each_task_once(array.rows, folded);
+  if (array.rows.empty()) return std::nullopt;
+
+  Event event{.job = array.rows.front()};
+  std::vector<const Job*> rows;
+  for (const Job& job : array.rows) {
+    event.counts[job.state] += job.tasks;
+    rows.push_back(&job);
+  }
+  for (const FoldedJob& task : folded.jobs) {
+    ++event.counts[task.state];
+  }
+  const auto kind = array_ending_event(event.counts);
+  if (!kind) return std::nullopt;
+  event.kind = *kind;
+  event.job.id = id;
+  event.job.error_line.reset();
+  if (const Job* task = job_with_commonest_error(rows)) {
+    event.job.error_line = fmt::format("{}: {}", task->id, task->error_line.value_or(""));
+  }
+  return event;
+}
+
+}  // namespace
+
 // A cancelled job is no news, because its owner did that.
 std::optional<Event::Kind> ending_event(JobState state) {
   switch (state) {
@@ -39,47 +88,6 @@ std::optional<Event::Kind> ending_event(JobState state) {
       return std::nullopt;
   }
 }
-
-std::optional<Event::Kind> array_ending_event(const std::map<JobState, int64_t>& counts) {
-  for (const auto& [state, count] : counts) {
-    if (went_wrong(state)) return Event::Kind::Failed;
-  }
-  if (counts.contains(JobState::Gone)) return Event::Kind::Ended;
-  if (counts.contains(JobState::Completed)) return Event::Kind::Completed;
-  return std::nullopt;
-}
-
-struct EndedArray {
-  std::vector<Job> rows;
-  bool was_told = false;
-  /// A row that was not told is more than a cancelled one, which the accounting may name in its own
-  /// way.
-  bool has_news = false;
-};
-
-std::optional<Event> array_event(const std::string& id, EndedArray array) {
-  if (array.was_told && !array.has_news) return std::nullopt;
-  count_each_task_once(array.rows);
-  if (array.rows.empty()) return std::nullopt;
-
-  Event event{.job = array.rows.front()};
-  std::vector<const Job*> rows;
-  for (const Job& job : array.rows) {
-    event.counts[job.state] += job.tasks;
-    rows.push_back(&job);
-  }
-  const auto kind = array_ending_event(event.counts);
-  if (!kind) return std::nullopt;
-  event.kind = *kind;
-  event.job.id = id;
-  event.job.error_line.reset();
-  if (const Job* task = job_with_commonest_error(rows)) {
-    event.job.error_line = fmt::format("{}: {}", task->id, task->error_line.value_or(""));
-  }
-  return event;
-}
-
-}  // namespace
 
 std::vector<Event> tell_endings(JobMemory& memory,
                                 const std::function<bool(const TrackedJob&)>& is_ready) {
@@ -109,16 +117,19 @@ std::vector<Event> tell_endings(JobMemory& memory,
     }
   }
   for (auto& [id, array] : arrays) {
-    if (auto event = array_event(id, std::move(array))) {
+    if (auto event = array_event(id, std::move(array), memory.folded_jobs)) {
       events.push_back(std::move(*event));
     }
   }
   return events;
 }
 
-void hold_back_unexplained(std::vector<Event>& events, JobMemory& memory, sys_seconds now) {
+void hold_back_unexplained(std::vector<Event>& events, JobMemory& memory,
+                           const Snapshot& snapshot) {
   if (events.empty()) return;
-  for (const Job& job : jobs_to_explain(memory)) {
+  const sys_seconds now = snapshot.now;
+  // The accounting is about to tell the files that the site's snapshot does not.
+  for (const Job& job : jobs_to_explain(memory, snapshot.site.keeps_accounting)) {
     TrackedJob& tracked = memory.jobs.at(job.id);
     if (now - tracked.held_since.value_or(now) >= kLongestHold) continue;
 

@@ -26,6 +26,7 @@ constexpr auto kFailureNames = std::to_array<FailureName>({
     {Failure::Kind::Ssh, "ssh"},
     {Failure::Kind::SlowShell, "slow_shell"},
     {Failure::Kind::SchedulerMissing, "slurm_missing"},
+    {Failure::Kind::Unsupported, "unsupported"},
     {Failure::Kind::Controller, "controller"},
     {Failure::Kind::Denied, "denied"},
     {Failure::Kind::Scheduler, "slurm"},
@@ -43,8 +44,8 @@ bool Failure::needs_sign_in() const {
 }
 
 bool Failure::needs_the_user() const {
-  return needs_sign_in() ||
-         is_one_of(kind, {Kind::Config, Kind::Mock, Kind::SchedulerMissing, Kind::Denied});
+  return needs_sign_in() || is_one_of(kind, {Kind::Config, Kind::Mock, Kind::SchedulerMissing,
+                                             Kind::Unsupported, Kind::Denied});
 }
 
 std::string_view failure_name(Failure::Kind kind) {

@@ -37,11 +37,22 @@ std::optional<std::string> first_unknown_node(const Snapshot& snapshot, const Re
   return std::nullopt;
 }
 
+Request with_reservation_recognised(const Snapshot& snapshot, Request request) {
+  const bool names_one = snapshot.site.reservations_are_queues && request.partitions.size() == 1 &&
+                         find_by_name(snapshot.reservations, request.partitions.front()) != nullptr;
+  if (names_one) {
+    request.reservation = request.partitions.front();
+    request.partitions.clear();
+  }
+  return request;
+}
+
 // What rules the partition out, whatever its load and its rules.
 std::optional<Refusal> plain_mismatch(const PartitionSearch& search, const Request& request) {
   const NodeList& nodes = search.nodes();
   if (nodes.empty()) return Refusal{.kind = Refusal::Kind::NoNodes};
-  if (request.wants_gpus() && std::ranges::none_of(nodes, &Node::has_gpus)) {
+  if (request.wants_gpus() &&
+      (search.partition().refuses_gpu_jobs || std::ranges::none_of(nodes, &Node::has_gpus))) {
     return Refusal{.kind = Refusal::Kind::NoGpus};
   }
   for (const std::string& name : request.required_nodes) {
@@ -94,8 +105,8 @@ bool FitRejection::is_beside_the_point() const {
   return is_one_of(
       refusal.kind,
       {Kind::NoNodes, Kind::NoGpus, Kind::OnlySlices, Kind::NoSuchGpuType, Kind::LacksNode,
-       Kind::RootOnly, Kind::OnlyForGroups, Kind::NoAccountCoversIt, Kind::NoSuchAccount,
-       Kind::ClosedToAccount, Kind::ClosedToQos, Kind::ClosedToEveryQos});
+       Kind::RootOnly, Kind::NotOnAccessList, Kind::OnlyForGroups, Kind::NoAccountCoversIt,
+       Kind::NoSuchAccount, Kind::ClosedToAccount, Kind::ClosedToQos, Kind::ClosedToEveryQos});
 }
 
 const FitOption* Fit::soonest() const {
@@ -113,11 +124,12 @@ bool Fit::is_hopeless() const {
 std::vector<FitOption> find_options(const Snapshot& snapshot, const Request& request,
                                     const std::vector<std::string>& shown) {
   if (first_unknown_node(snapshot, request)) return {};
-  return ClusterSearch(snapshot, shown).options_for(request);
+  return ClusterSearch(snapshot, shown).options_for(with_reservation_recognised(snapshot, request));
 }
 
-Fit find_fit(const Snapshot& snapshot, const Request& request,
+Fit find_fit(const Snapshot& snapshot, const Request& asked,
              const std::vector<std::string>& shown) {
+  const Request request = with_reservation_recognised(snapshot, asked);
   ClusterSearch search(snapshot, shown);
   Fit fit;
   const auto unknown_node = first_unknown_node(snapshot, request);
@@ -136,7 +148,8 @@ Fit find_fit(const Snapshot& snapshot, const Request& request,
     }
   }
   for (const std::string& name : request.partitions) {
-    if (find_by_name(snapshot.partitions, name) == nullptr) {
+    const auto answers_to_it = [&](const Partition& one) { return one.answers_to({name}); };
+    if (std::ranges::none_of(snapshot.partitions, answers_to_it)) {
       fit.rejected.push_back(for_good(name, {.kind = Refusal::Kind::NoSuchPartition}));
     }
   }

@@ -196,7 +196,7 @@ GpuModel recognise_gpu(const GpuClues& clues) {
   } else if (clues.mig) {
     model.label = "MIG";
   } else {
-    model.label = first_non_empty({clues.type, clues.measured_name, "GPU"});
+    model.label = first_non_empty({clues.type, clues.measured_name, kUnnamedGpu});
   }
   if (model.vram) {
     model.least_vram = *model.vram;
@@ -210,6 +210,15 @@ std::optional<int64_t> parse_vram(std::string_view text) {
   const auto mebibytes = parse_mebibytes(parse_double(size) ? size + "g" : size);
   if (mebibytes == 0) return std::nullopt;
   return mebibytes;
+}
+
+bool is_mig_type(std::string_view type) {
+  for (size_t at = type.find("g."); at != std::string_view::npos; at = type.find("g.", at + 1)) {
+    const bool between_digits =
+        at > 0 && is_digit(type[at - 1]) && at + 2 < type.size() && is_digit(type[at + 2]);
+    if (between_digits) return true;
+  }
+  return type.starts_with("mig") || contains_any(type, {"_mig", "-mig"});
 }
 
 bool has_name_part(std::string_view name, std::string_view part) {

@@ -16,7 +16,9 @@ namespace {
 
 // A slice answers only to a name that says which slice, such as 3g.40gb.
 bool answers_to(const GpuGroup& group, std::string_view wanted) {
-  return has_name_part(group.type, wanted) && (!group.mig || contains(wanted, "g."));
+  const bool is_named =
+      has_name_part(group.type, wanted) || has_name_part(group.readable_type(), wanted);
+  return is_named && (!group.mig || contains(wanted, "g."));
 }
 
 // A node's feature cannot say which of several models a job gets.
@@ -130,6 +132,8 @@ class Speller {
     if (const std::string feature = can_take_a_feature ? feature_that_separates(large, small) : "";
         !feature.empty()) {
       spelling.feature = feature;
+    } else if (!small.empty() && !snapshot_.site.can_exclude_nodes) {
+      return;
     } else {
       for (const Node* node : small) {
         spelling.excluded_nodes.push_back(node->name);

@@ -21,6 +21,9 @@ using CountsByType = std::map<std::string, int64_t>;
 
 const GpuGroup* group_of_card(const Node& node, int64_t index) {
   for (const GpuGroup& group : node.gpu_groups) {
+    if (contains(group.used_numbers, index)) return &group;
+  }
+  for (const GpuGroup& group : node.gpu_groups) {
     if (index < group.total) return &group;
     index -= group.total;
   }
@@ -181,10 +184,9 @@ class HoldingsCounter {
     }
   }
 
-  // The scheduler numbers slices, and a measurement cards.
   void count_measured(const Job& job, const MeasuredCard& measured) {
     const auto* node = find_value(nodes_, measured.card.node);
-    if (node == nullptr || (*node)->has_mig_slices()) return;
+    if (node == nullptr) return;
     const GpuGroup* group = group_of_card(**node, measured.card.index);
     if (group == nullptr || !is_wanted(input_.names.of(**node, *group))) return;
     for (CardTally* tally : tallies_for(job, {input_.names.of(**node, *group)})) {

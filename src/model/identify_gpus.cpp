@@ -46,13 +46,14 @@ bool is_about(const GivenSize& given, const Snapshot& snapshot, const Node& node
   const auto is_named_partition = [&](size_t index) {
     return snapshot.partitions[index].name == given.name;
   };
-  return has_name_part(group.type, given.name) || contains(split(node.features, ','), given.name) ||
+  return given.name == group.type || has_name_part(group.readable_type(), given.name) ||
+         contains(split(node.features, ','), given.name) ||
          std::ranges::any_of(node.partitions, is_named_partition);
 }
 
 GpuClues clues_about(const Snapshot& snapshot, const Node& node, const GpuGroup& group,
                      const std::vector<GivenSize>& given_sizes) {
-  GpuClues clues{.type = group.type, .mig = group.mig};
+  GpuClues clues{.type = group.readable_type(), .mig = group.mig};
   for (const GivenSize& given : given_sizes) {
     if (!clues.given_vram && is_about(given, snapshot, node, group)) {
       clues.given_vram = given.vram;

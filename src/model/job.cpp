@@ -34,6 +34,13 @@ constexpr auto kStateNames = std::to_array<StateName>({
     {JobState::Requeued, "REQUEUED"},
 });
 
+// In the spelling of the job's own id.
+std::string id_of_tasks(const Job& job, std::string_view list) {
+  if (!contains(job.id, '_')) return fmt::format("{}[{}]", job.array_id(), list);
+  if (parse_count(list)) return fmt::format("{}_{}", job.array_id(), list);
+  return fmt::format("{}_[{}]", job.array_id(), list);
+}
+
 }  // namespace
 
 std::string_view state_name(JobState state) {
@@ -56,8 +63,26 @@ bool waits_its_turn(WaitCause cause) {
                            WaitCause::ArrayThrottle, WaitCause::NextTask, WaitCause::Starting});
 }
 
-std::string_view Job::array_id() const {
-  return is_array_task() ? before(id, '_') : std::string_view();
+std::string_view task_list_of(std::string_view id) {
+  id.remove_prefix(whole_id_of(id).size());
+  consume_prefix(id, "_");
+  consume_prefix(id, "[");
+  return before(id, ']');
+}
+
+std::string_view Job::array_id() const { return is_array_task() ? whole_id() : std::string_view(); }
+
+std::string_view Job::whole_name() const {
+  std::string_view whole = name;
+  const std::string_view index = std::string_view(id).substr(whole_id().size());
+  if (index.starts_with('[')) {
+    consume_suffix(whole, index);
+  }
+  return whole;
+}
+
+bool Job::is_task_range() const {
+  return contains(id, '[') && (contains(id, '_') || !parse_count(task_list_of(id)));
 }
 
 std::optional<double> gpu_hours(const Job& job) {
@@ -97,26 +122,23 @@ std::vector<std::string> task_ids(const Job& job) {
   if (!job.is_task_range()) return {job.id};
   std::vector<std::string> ids;
   for (const int64_t task : task_indices(job)) {
-    ids.push_back(fmt::format("{}_{}", job.array_id(), task));
+    ids.push_back(id_of_tasks(job, std::to_string(task)));
   }
   return ids;
 }
 
 std::vector<int64_t> task_indices(const Job& job) {
   constexpr size_t kMostTasks = 200'000;
-  std::string_view ranges = job.id;
-  take_until(ranges, '_');
-  consume_prefix(ranges, "[");
-  return expand_range(before(ranges, ']'), kMostTasks);
+  return expand_range(task_list_of(job.id), kMostTasks);
 }
 
 void set_task_indices(Job& job, const std::vector<int64_t>& tasks) {
   const auto throttle = array_throttle(job);
   std::string ranges = format_range(tasks);
-  if (tasks.size() != 1) {
-    ranges = throttle ? fmt::format("[{}%{}]", ranges, *throttle) : fmt::format("[{}]", ranges);
+  if (tasks.size() != 1 && throttle) {
+    ranges += fmt::format("%{}", *throttle);
   }
-  job.id = fmt::format("{}_{}", job.array_id(), ranges);
+  job.id = id_of_tasks(job, ranges);
   job.tasks = count_of(tasks);
 }
 

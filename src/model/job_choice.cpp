@@ -17,7 +17,8 @@ namespace {
 
 ChosenJob chosen_of(std::string_view id, std::vector<Job> members, bool is_array) {
   std::ranges::stable_sort(members, {}, [](const Job& job) {
-    return std::pair(concern_of(job), parse_count(after_last(job.id, '_')).value_or(kLargestCount));
+    const std::string_view number = job.is_array_task() ? task_list_of(job.id) : job.id;
+    return std::pair(concern_of(job), parse_count(number).value_or(kLargestCount));
   });
   return {.id = std::string(id), .members = std::move(members), .is_array = is_array};
 }
@@ -27,7 +28,7 @@ std::vector<Job> tasks_named(const Snapshot& snapshot, std::string_view id) {
   const std::set<int64_t> wanted(listed.begin(), listed.end());
   std::vector<Job> members;
   for (const Job& job : snapshot.jobs) {
-    if (job.array_id() != before(id, '_')) continue;
+    if (job.array_id() != whole_id_of(id)) continue;
     std::vector<int64_t> tasks = task_indices(job);
     std::erase_if(tasks, [&](int64_t task) { return !wanted.contains(task); });
     if (tasks.empty()) continue;
@@ -45,7 +46,7 @@ std::vector<Job> tasks_named(const Snapshot& snapshot, std::string_view id) {
 
 std::optional<ChosenJob> choose_by_id(const Snapshot& snapshot, std::string_view id) {
   std::vector<Job> members;
-  if (contains(id, '_')) {
+  if (names_tasks(id)) {
     members = tasks_named(snapshot, id);
   } else {
     // The parts of a heterogeneous job are "7+0" and "7+1".
@@ -54,9 +55,11 @@ std::optional<ChosenJob> choose_by_id(const Snapshot& snapshot, std::string_view
     });
   }
   if (!members.empty()) {
-    const bool names_one_task = contains(id, '_') && parse_count(after_last(id, '_'));
+    const bool names_one_task = names_tasks(id) && !Job{.id = std::string(id)}.is_task_range();
     const bool is_array = members.front().is_array_task() && !names_one_task;
-    return chosen_of(id, std::move(members), is_array);
+    // The user may have spelt a task as another scheduler does.
+    const std::string own_id(names_one_task ? members.front().id : id);
+    return chosen_of(own_id, std::move(members), is_array);
   }
 
   const auto task = std::ranges::find(snapshot.jobs, id, &Job::number);
@@ -78,22 +81,42 @@ bool ChosenJob::is_over() const {
   return std::ranges::all_of(members, [](const Job& job) { return cs::is_over(job.state); });
 }
 
+std::vector<int64_t> ChosenJob::unfinished_tasks() const {
+  std::vector<int64_t> tasks;
+  for (const Job& job : members) {
+    if (!has_stopped(job.state)) {
+      append(tasks, task_indices(job));
+    }
+  }
+  return tasks;
+}
+
 bool looks_like_job_id(std::string_view word) {
   if (take_while(word, is_digit).empty()) return false;
   if (consume_prefix(word, "+")) return parse_count(word).has_value();
-  return word.empty() || (consume_prefix(word, "_") && !word.empty() &&
+  return word.empty() || ((consume_prefix(word, "_") || word.starts_with('[')) && !word.empty() &&
                           word.find_first_not_of("0123456789[]-,:%") == std::string_view::npos);
 }
 
+std::optional<std::string_view> job_id_in(const Snapshot& snapshot, std::string_view word) {
+  if (word.ends_with('.')) return std::nullopt;
+  std::string_view id = take_until(word, '.');
+  const std::string& server = snapshot.site.server_name;
+  const bool has_other_ending = !word.empty() && (server.empty() || before(word, '.') != server);
+  consume_suffix(id, "[]");
+  if (has_other_ending || !looks_like_job_id(id)) return std::nullopt;
+  return id;
+}
+
 std::vector<ChosenJob> choose_jobs(const Snapshot& snapshot, std::string_view word) {
-  if (looks_like_job_id(word)) {
-    if (auto chosen = choose_by_id(snapshot, word)) return {std::move(*chosen)};
+  if (const auto id = job_id_in(snapshot, word)) {
+    if (auto chosen = choose_by_id(snapshot, *id)) return {std::move(*chosen)};
   }
 
   // Ids rise with each submission, whereas a job's time of submission moves when it is requeued.
   std::map<int64_t, std::vector<const Job*>, std::greater<>> matches;
   for (const Job& job : snapshot.jobs) {
-    if (word.empty() || job.name == word) {
+    if (word.empty() || job.name == word || job.whole_name() == word) {
       matches[leading_number_of(job.id)].push_back(&job);
     }
   }

@@ -28,7 +28,7 @@ auto rank_in_row(const Job& job) {
   return std::pair(stage, has_stopped(job.state) ? -to_unix(job.end.value_or(sys_seconds())) : 0);
 }
 
-void add_gpu_hours(const Job& run, JobRow& row) {
+void add_gpu_hours(const auto& run, JobRow& row) {
   if (const auto hours = gpu_hours(run)) {
     row.gpu_hours = row.gpu_hours.value_or(0) + *hours;
   }
@@ -87,6 +87,10 @@ JobRows group_jobs(const Snapshot& snapshot) {
 
   for (const std::vector<const Job*>& members : jobs_and_arrays(snapshot.jobs)) {
     JobRow row = job_row_of(members, snapshot);
+    for (const FoldedJob& task : snapshot.folded_jobs.tasks_of(members.front()->array_id())) {
+      ++row.counts[task.state];
+      add_gpu_hours(task, row);
+    }
     if (row.counts.contains(JobState::Running)) {
       rows.running_arrays.push_back(row);
     }
@@ -96,6 +100,14 @@ JobRows group_jobs(const Snapshot& snapshot) {
     } else if (has_stopped(row.job->state) &&
                row.last_end.value_or(snapshot.now) > snapshot.now - 24h) {
       rows.ended.push_back(std::move(row));
+    }
+  }
+  for (const FoldedJob& job : snapshot.folded_jobs.jobs) {
+    if (job.key.is_task()) continue;
+    if (!is_over(job.state)) {
+      ++rows.more_waiting;
+    } else if (job.end > snapshot.now - 24h) {
+      ++rows.more_ended;
     }
   }
   std::ranges::stable_sort(rows.ended, std::greater(), &JobRow::last_end);

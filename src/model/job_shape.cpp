@@ -21,17 +21,18 @@ JobShape::JobShape(const Snapshot& snapshot, const Partition& partition, const R
       tasks_share_cpus_(request.tasks_share_cpus),
       least_cpus_(request.min_cpus_per_node.value_or(0)),
       tasks_per_gpu_(request.tasks_per_gpu),
-      cpus_per_task_(request.cpus_per_task.value_or(1)),
       cpus_per_gpu_(request.cpus_per_gpu),
       mem_(request.mem),
       mem_per_cpu_(request.mem_per_cpu),
-      mem_per_gpu_(request.mem_per_gpu) {
+      mem_per_gpu_(request.mem_per_gpu),
+      mem_per_task_(request.mem_per_task) {
   const JobDefaults defaults = defaults_for(snapshot, partition);
+  cpus_per_task_ = request.cpus_per_task.value_or(defaults.cpus_per_task);
   max_mem_per_cpu_ = defaults.max_mem_per_cpu;
   if (request.wants_gpus() && !request.cpus_per_gpu && !request.cpus_per_task) {
     cpus_per_gpu_ = defaults.cpus_per_gpu;
   }
-  if (!mem_ && !mem_per_cpu_ && !mem_per_gpu_) {
+  if (!mem_ && !mem_per_cpu_ && !mem_per_gpu_ && !mem_per_task_) {
     use_default_memory(defaults, request.wants_gpus());
   }
 
@@ -44,7 +45,9 @@ JobShape::JobShape(const Snapshot& snapshot, const Partition& partition, const R
 }
 
 void JobShape::use_default_memory(const JobDefaults& defaults, bool wants_gpus) {
-  if (wants_gpus && defaults.mem_per_gpu) {
+  if (defaults.mem_per_task) {
+    mem_per_task_ = defaults.mem_per_task;
+  } else if (wants_gpus && defaults.mem_per_gpu) {
     mem_per_gpu_ = defaults.mem_per_gpu;
   } else if (defaults.mem_per_cpu) {
     mem_per_cpu_ = defaults.mem_per_cpu;
@@ -59,7 +62,7 @@ void JobShape::use_default_memory(const JobDefaults& defaults, bool wants_gpus) 
 }
 
 int64_t JobShape::gpus_on(const NodeShare& share) const {
-  return whole_nodes_ ? share.node->gpu_total() : share.gpus;
+  return is_charged_whole_nodes() ? share.node->gpu_total() : share.gpus;
 }
 
 int64_t JobShape::cpus_on(const NodeShare& share) const {
@@ -77,13 +80,14 @@ int64_t JobShape::cpus_on(const NodeShare& share) const {
   if (mem_ && max_mem_per_cpu_) {
     cpus = std::max(cpus, divide_rounding_up(*mem_, *max_mem_per_cpu_));
   }
-  if (whole_nodes_) return std::max(cpus, share.node->cpu_usable);
+  if (is_charged_whole_nodes()) return std::max(cpus, share.node->cpu_usable);
 
   const int64_t unit = site_.whole_cores ? threads : 1;
   return divide_rounding_up(cpus, unit) * unit;
 }
 
 int64_t JobShape::memory_on(const NodeShare& share) const {
+  if (mem_per_task_) return capped_product(*mem_per_task_, share.tasks);
   if (mem_per_gpu_) return capped_product(*mem_per_gpu_, gpus_on(share));
   if (mem_per_cpu_) {
     const int64_t threads = one_thread_per_core_ ? share.node->threads_per_core : 1;
@@ -96,6 +100,7 @@ int64_t JobShape::memory_on(const NodeShare& share) const {
 std::optional<NodeObstacle> JobShape::shortage_on(const NodeShare& share) const {
   if (share.gpus > share.idle_gpus) return NodeObstacle::TooFewGpus;
   if (cpus_on(share) > share.room.cpus) return NodeObstacle::TooFewCpus;
+  if (!site_.tells_memory) return std::nullopt;
   const int64_t memory = site_.counts_memory ? share.room.memory : share.room.full_memory;
   if (memory_on(share) > memory) return NodeObstacle::TooLittleMemory;
   return std::nullopt;

@@ -39,6 +39,7 @@ class JobShape {
 
  private:
   void use_default_memory(const JobDefaults& defaults, bool wants_gpus);
+  bool is_charged_whole_nodes() const { return whole_nodes_ && site_.charges_whole_nodes; }
 
   const Site& site_;
   bool whole_nodes_;
@@ -47,11 +48,12 @@ class JobShape {
   bool tasks_share_cpus_;
   int64_t least_cpus_;
   std::optional<int64_t> tasks_per_gpu_;
-  int64_t cpus_per_task_;
+  int64_t cpus_per_task_ = 1;
   std::optional<int64_t> cpus_per_gpu_;
   std::optional<int64_t> mem_;
   std::optional<int64_t> mem_per_cpu_;
   std::optional<int64_t> mem_per_gpu_;
+  std::optional<int64_t> mem_per_task_;
   std::optional<int64_t> max_mem_per_cpu_;
 };
 

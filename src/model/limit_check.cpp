@@ -47,11 +47,15 @@ int64_t charged_minutes_of(const Way& way) {
 bool is_under(const Limit& limit, const Snapshot& snapshot, const JobOrigin& origin) {
   using Kind = LimitHolder::Kind;
   const LimitHolder& holder = limit.holder;
-  if (is_one_of(holder.kind, {Kind::UserInAccount, Kind::UserInQos}) &&
+  if (is_one_of(holder.kind, {Kind::UserInAccount, Kind::UserInQos, Kind::UserInPartition}) &&
       origin.user != snapshot.user) {
     return false;
   }
   if (!holder.account.empty() && origin.account != holder.account) return false;
+  const auto is_the_holder = [&](size_t index) {
+    return snapshot.partitions[index].name == holder.partition;
+  };
+  if (!holder.partition.empty()) return std::ranges::any_of(origin.partitions, is_the_holder);
   const auto has_the_qos = [&](size_t index) {
     return snapshot.partitions[index].qos == holder.qos;
   };

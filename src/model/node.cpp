@@ -22,6 +22,14 @@ int64_t Node::gpu_used() const {
   return used;
 }
 
+int64_t Node::gpus_withheld(BlockCause cause) const {
+  int64_t gpus = 0;
+  for (const Withheld& part : withheld) {
+    gpus += part.cause == cause ? part.gpus : 0;
+  }
+  return gpus;
+}
+
 int64_t Node::mem_used() const {
   const int64_t used = mem_free ? mem_total - *mem_free : mem_allocated;
   return std::clamp<int64_t>(used, 0, mem_total);

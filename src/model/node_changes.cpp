@@ -23,6 +23,9 @@ void make_empty(Node& node) {
   node.owner.clear();
   node.label.clear();
   node.running.clear();
+  std::erase_if(node.withheld, [](const Withheld& part) {
+    return part.cause == BlockCause::Exclusive || part.cause == BlockCause::NoCpu;
+  });
 }
 
 void release_gpus(Node& node, std::string_view type, int64_t count) {
@@ -79,6 +82,7 @@ void make_pristine(Node& node) {
   node.planned = false;
   node.completing = false;
   node.fenced = false;
+  node.withheld.clear();
   node.reservations.clear();
   node.plans.clear();
 }

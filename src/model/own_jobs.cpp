@@ -51,11 +51,13 @@ void merge_ended_job(const Job& ended, Job& job) {
 }
 
 // The lowest wins a task. One that was requeued is waiting again, whatever its last run came to.
-int rank_of_claim(const Job& job) {
-  if (job.state == JobState::Gone) return 4;
-  if (is_over(job.state)) return job.is_task_range() ? 3 : 2;
-  return job.is_task_range() ? 1 : 0;
+int rank_of_claim(JobState state, bool is_range) {
+  if (state == JobState::Gone) return 4;
+  if (is_over(state)) return is_range ? 3 : 2;
+  return is_range ? 1 : 0;
 }
+
+int rank_of_claim(const Job& job) { return rank_of_claim(job.state, job.is_task_range()); }
 
 // A row that is left with no task gets a count of 0.
 void share_out_tasks(std::vector<Job*> rows) {
@@ -182,7 +184,11 @@ void merge_accounted_jobs(std::vector<Job> rows, Snapshot& snapshot) {
 }
 
 void complete_job_from(const Job& sighting, Job& job) {
-  if (sighting.output.is_certain && !job.output.is_certain) {
+  const bool tells_paths = job.output.is_withheld && !sighting.work_dir.empty();
+  if (tells_paths) {
+    job.command = sighting.command;
+  }
+  if (tells_paths || (sighting.output.is_certain && !job.output.is_certain)) {
     job.output = sighting.output;
     job.work_dir = sighting.work_dir;
   }
@@ -212,6 +218,27 @@ void count_each_task_once(std::vector<Job>& jobs) {
     }
   }
   std::erase_if(jobs, [](const Job& job) { return job.tasks == 0; });
+}
+
+void count_each_task_once(std::vector<Job>& jobs, FoldedJobs& folded) {
+  std::vector<JobKey> outranked;
+  for (Job& row : jobs) {
+    if (!row.is_task_range() || folded.tasks_of(row.array_id()).empty()) continue;
+    const int64_t array = leading_number_of(row.id);
+    std::vector<int64_t> tasks = task_indices(row);
+    const size_t lost = std::erase_if(tasks, [&](int64_t task) {
+      const FoldedJob* rival = folded.find(JobKey{.number = array, .task = task});
+      if (rival == nullptr) return false;
+      if (rank_of_claim(rival->state, /*is_range=*/false) < rank_of_claim(row)) return true;
+      outranked.push_back(rival->key);
+      return false;
+    });
+    if (lost > 0) {
+      set_task_indices(row, tasks);
+    }
+  }
+  folded.remove(std::move(outranked));
+  count_each_task_once(jobs);
 }
 
 void refine_wait_causes(std::vector<Job>& jobs) {

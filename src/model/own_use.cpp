@@ -26,7 +26,7 @@ int64_t use_by(const std::vector<Job>& jobs, const Limit& limit, const JobTest& 
     if (has_stopped(job.state) || !account_counts || !is_under_limit(job)) continue;
 
     if (limit.measure == Limit::Measure::SubmittedJobs) {
-      use += job.tasks;
+      use += job.tasks + job.folded_alike;
     } else if (!holds_resources(job.state)) {
       continue;
     } else if (limit.measure == Limit::Measure::RunningJobs) {

@@ -52,6 +52,20 @@ int64_t sum_over(const std::vector<NodeShare>& shares, int64_t NodeShare::*field
   return sum;
 }
 
+// Where the node lacks cards only because it keeps some back, why it does.
+std::optional<NodeObstacle> cause_of_withholding(const NodeShare& share) {
+  const Node& node = *share.node;
+  if (share.gpus <= share.idle_gpus || share.gpus > node.gpu_total() - node.gpu_used()) {
+    return std::nullopt;
+  }
+  if (node.gpus_withheld(BlockCause::Closed) > 0) return NodeObstacle::OutOfService;
+  if (node.gpus_withheld(BlockCause::Reserved) > 0) return NodeObstacle::Reserved;
+  if (node.gpus_withheld(BlockCause::Exclusive) > 0) return NodeObstacle::HeldExclusively;
+  if (node.gpus_withheld(BlockCause::NoCpu) > 0) return NodeObstacle::TooFewCpus;
+  if (node.gpus_withheld(BlockCause::Planned) > 0) return NodeObstacle::Planned;
+  return std::nullopt;
+}
+
 class Placer {
  public:
   Placer(const Way& way, const PlacementTerms& terms)
@@ -124,7 +138,8 @@ class Placer {
         share.idle_gpus += group.total - group.used_at_most;
       }
     }
-    share.idle_gpus = std::max<int64_t>(0, share.idle_gpus - share.room.reserved_gpus);
+    share.idle_gpus =
+        std::max<int64_t>(0, share.idle_gpus - share.room.reserved_gpus - share.room.withheld_gpus);
     const bool takes_all = allowed_.most == 1;
     // Each node must have room for all the tasks of a node, even where the job has fewer.
     share.tasks = tasks_per_node_.value_or(takes_all ? tasks_.value_or(1) : 1);
@@ -148,6 +163,9 @@ class Placer {
     if (!features_match(request_.constraint, node.features).value_or(true)) {
       return NodeObstacle::LacksFeature;
     }
+    for (const std::string& attribute : request_.attributes) {
+      if (!contains(split(node.attributes, ','), attribute)) return NodeObstacle::LacksFeature;
+    }
     const bool has_type = std::ranges::any_of(
         node.gpu_groups, [&](const GpuGroup& group) { return is_wanted(group); });
     if (request_.wants_gpus() && !has_type) return NodeObstacle::LacksGpuType;
@@ -166,7 +184,9 @@ class Placer {
     for (const auto& [name, amount] : request_.extras) {
       if (!has_extra_resource(node, name, amount)) return NodeObstacle::LacksExtraResource;
     }
-    if (const auto shortage = shape_.shortage_on(share)) return shortage;
+    if (const auto shortage = shape_.shortage_on(share)) {
+      return cause_of_withholding(share).value_or(*shortage);
+    }
     if (is_kept_for_others(node)) return NodeObstacle::Planned;
     return std::nullopt;
   }

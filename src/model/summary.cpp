@@ -39,7 +39,10 @@ NodeOffer offer_of(const Snapshot& snapshot, const Node& node, const Partition& 
   }
   for (const size_t index : node.reservations) {
     const Reservation& reservation = snapshot.reservations[index];
-    if (reservation.start > snapshot.now && !reservation.cores.contains(node.name)) {
+    const ReservedPart* part = find_value(reservation.parts, node.name);
+    const bool takes_cards =
+        part == nullptr ? !reservation.cores.contains(node.name) : part->gpus > 0;
+    if (reservation.start > snapshot.now && takes_cards) {
       offer.available_for = std::min(offer.available_for, reservation.start - snapshot.now);
     }
   }
@@ -186,6 +189,7 @@ class Summarizer {
     summary_.kinds = count_gpu_kinds(snapshot_, summary_);
     add_outlook_by_type(snapshot_, summary_);
     summary_.jobs = group_jobs(snapshot_);
+    summary_.job_groups = group_jobs_for_display(snapshot_);
     return std::move(summary_);
   }
 
@@ -319,6 +323,11 @@ class Summarizer {
 };
 
 }  // namespace
+
+std::string_view GpuTypeCount::label() const {
+  if (model != nullptr) return model->label;
+  return first_non_empty({name, kUnnamedGpu});
+}
 
 Summary summarize(const Snapshot& snapshot, const Selection& selection) {
   return Summarizer(snapshot, selection).run();

@@ -15,13 +15,17 @@ constexpr size_t kLatestFailures = 100;
 
 }  // namespace
 
-std::vector<Job> jobs_to_explain(const JobMemory& memory) {
+std::vector<Job> jobs_to_explain(const JobMemory& memory, bool with_withheld) {
+  const auto has_failed_in_sight = [&](const Job& job) {
+    return went_wrong(job.state) && !job.nodes.empty() &&
+           (with_withheld || !job.output.is_withheld);
+  };
   // By array, how many of its tasks are read or about to be.
   std::map<std::string_view, int64_t> sampled;
   std::vector<const Job*> failed;
   for (const auto& [id, tracked] : memory.jobs) {
     const Job& job = tracked.job;
-    if (!went_wrong(job.state) || job.nodes.empty() || job.output.is_terminal) continue;
+    if (!has_failed_in_sight(job) || job.output.is_terminal) continue;
     if (!job.is_array_task()) {
       failed.push_back(&job);
     } else if (job.error_line) {
@@ -30,8 +34,7 @@ std::vector<Job> jobs_to_explain(const JobMemory& memory) {
   }
   for (const auto& [id, tracked] : memory.jobs) {
     const Job& job = tracked.job;
-    const bool is_unread_task =
-        job.is_array_task() && went_wrong(job.state) && !job.nodes.empty() && !job.error_line;
+    const bool is_unread_task = job.is_array_task() && has_failed_in_sight(job) && !job.error_line;
     if (is_unread_task && ++sampled[job.array_id()] <= kMostTasksOfAnArray) {
       failed.push_back(&job);
     }

@@ -54,9 +54,8 @@ class ContestedNodes {
 
   /// Empty unless all its cards are of one known model.
   std::string only_model() const {
-    return models_.size() == 1 && *models_.begin() != GpuModel().label
-               ? std::string(*models_.begin())
-               : "";
+    return models_.size() == 1 && *models_.begin() != kUnnamedGpu ? std::string(*models_.begin())
+                                                                  : "";
   }
 
  private:

@@ -1,18 +1,16 @@
 #include "cluster_status/net/http.h"
 
 #include <stdexcept>
-#include <thread>
+#include <utility>
 
-#include <httplib.h>
-
-#include "cluster_status/os/clock.h"
-#include "cluster_status/os/files.h"
+#include "cluster_status/os/relay.h"
+#include "cluster_status/os/system.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/lists.h"
 #include "cluster_status/text/numbers.h"
 #include "cluster_status/text/quote.h"
 #include "cluster_status/text/strings.h"
-#include "cluster_status/text/time.h"
+#include "http_library.h"
 
 namespace cs::net {
 namespace {
@@ -24,10 +22,10 @@ bool is_allowed_host(std::string_view header, const std::vector<std::string>& na
   return is_numeric || host == "localhost" || contains(names, host);
 }
 
-HttpResponse answer_request(const httplib::Request& request,
+HttpResponse answer_request(const HttpRequest& request,
                             const std::optional<std::vector<std::string>>& host_names,
                             const HttpServer::Handler& handler) {
-  if (host_names && !is_allowed_host(request.get_header_value("Host"), *host_names)) {
+  if (host_names && !is_allowed_host(request.host, *host_names)) {
     return {.status = 403, .body = "The Host header names another site; see --allow-host\n"};
   }
   if (request.method != "GET" && request.method != "HEAD") {
@@ -35,21 +33,11 @@ HttpResponse answer_request(const httplib::Request& request,
         .status = 405, .body = "This server is read-only\n", .headers = {{"Allow", "GET, HEAD"}}};
   }
   try {
-    return handler(request.path, Parameters(request.params.begin(), request.params.end()));
+    return handler(request.path, request.parameters);
   } catch (const UsageError& error) {
     return {.status = 400, .body = fmt::format("{}\n", error.what())};
   } catch (const std::exception& error) {
     return {.status = 500, .body = fmt::format("{}\n", error.what())};
-  }
-}
-
-void send_response(const HttpResponse& ours, httplib::Response& response) {
-  response.status = ours.status;
-  response.set_content(ours.body, ours.type);
-  response.set_header("X-Content-Type-Options", "nosniff");
-  response.set_header("Cache-Control", "no-store");
-  for (const auto& [name, value] : ours.headers) {
-    response.set_header(name, value);
   }
 }
 
@@ -77,99 +65,101 @@ Endpoint read_endpoint(const ListenOptions& options) {
   return endpoint;
 }
 
-// Returns the port.
-int bind_server(httplib::Server& server, const Endpoint& endpoint) {
-  // The library's own options would let a second server share the port unnoticed.
-  const auto listener = std::make_shared<int>(-1);
-  server.set_socket_options([listener](int socket) {
-    const int yes = 1;
-    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-    *listener = socket;
-  });
+struct BaseUrl {
+  bool is_tls = false;
+  /// "USER:PASSWORD", decoded. It may be empty.
+  std::string credentials;
+  std::string host;
+  int port = 0;
+  /// It ends in a slash.
+  std::string path;
+};
 
-  int port = -1;
-  if (endpoint.port == 0) {
-    port = server.bind_to_any_port(endpoint.host);
-  } else if (server.bind_to_port(endpoint.host, endpoint.port)) {
-    port = endpoint.port;
+// Its errors must not quote the password.
+BaseUrl read_base_url(std::string_view text) {
+  BaseUrl url;
+  if (const size_t end = text.find("://"); end != std::string_view::npos) {
+    const std::string scheme = to_lower(text.substr(0, end));
+    if (!equals_any(scheme, {"http", "https"})) {
+      throw std::runtime_error("its address must begin with http:// or https://");
+    }
+    url.is_tls = scheme == "https";
+    text.remove_prefix(end + 3);
   }
-  if (port < 0) {
-    throw std::runtime_error(fmt::format("Cannot listen on {}:{}: {}", endpoint.host, endpoint.port,
-                                         os::last_error().message()));
+  const std::string_view authority = take_until(text, '/');
+  if (contains(authority, '@')) {
+    std::string_view password = authority.substr(0, authority.rfind('@'));
+    const std::string user = url_decode(take_until(password, ':'));
+    url.credentials = fmt::format("{}:{}", user, url_decode(password));
   }
-  // The library's backlog is five.
-  ::listen(*listener, SOMAXCONN);
-  return port;
+
+  std::string_view digits = after_last(authority, '@');
+  url.host = to_lower(take_host(digits));
+  const int64_t usual_port = url.is_tls ? 443 : 80;
+  const int64_t port = digits.empty() ? usual_port : parse_count(digits).value_or(0);
+  if (url.host.empty() || port < 1 || port > 65535) {
+    throw std::runtime_error("its address has no host, or a port that is no number up to 65535");
+  }
+  url.port = static_cast<int>(port);
+  url.path = replace_all(fmt::format("/{}/", text), "//", "/");
+  return url;
+}
+
+std::string authorization_for(const BaseUrl& url, const std::string& token) {
+  if (token.empty()) return url.credentials.empty() ? "" : "Basic " + base64(url.credentials);
+  if (!url.credentials.empty()) {
+    throw std::runtime_error("it is given both a password and a token; take one away");
+  }
+  return "Bearer " + token;
 }
 
 }  // namespace
 
-struct HttpServer::Running {
-  httplib::Server server;
-  std::thread thread;
-
-  ~Running() {
-    server.stop();
-    if (thread.joinable()) {
-      thread.join();
-    }
-  }
-};
-
-HttpServer::HttpServer(ListenOptions options, Handler handler)
-    : running_(std::make_shared<Running>()) {
+HttpServer::HttpServer(ListenOptions options, Handler handler) {
   Endpoint endpoint = read_endpoint(options);
   if (options.host_names) {
     options.host_names->push_back(endpoint.host);
   }
 
-  httplib::Server& server = running_->server;
-  server.set_keep_alive_max_count(1);
-  server.set_keep_alive_timeout(1);
-  server.set_pre_routing_handler(
-      [host_names = std::move(options.host_names), handler = std::move(handler)](
-          const httplib::Request& request, httplib::Response& response) {
-        send_response(answer_request(request, host_names, handler), response);
-        return httplib::Server::HandlerResponse::Handled;
-      });
-  endpoint.port = bind_server(server, endpoint);
-  url_ = endpoint.url();
-
-  running_->thread = std::thread([&server] { server.listen_after_bind(); });
-  // A server that is not yet running would miss its stop.
-  const os::steady_time deadline = os::steady_now() + 2s;
-  while (!server.is_running() && os::steady_now() < deadline) {
-    std::this_thread::sleep_for(1ms);
+  const auto respond = [host_names = std::move(options.host_names),
+                        handler = std::move(handler)](const HttpRequest& request) {
+    HttpResponse response = answer_request(request, host_names, handler);
+    response.headers.emplace("X-Content-Type-Options", "nosniff");
+    response.headers.emplace("Cache-Control", "no-store");
+    return response;
+  };
+  HttpLibrary::Listening listening = http_library().listen(endpoint.host, endpoint.port, respond);
+  if (!listening.server) {
+    throw std::runtime_error(
+        fmt::format("Cannot listen on {}:{}: {}", endpoint.host, endpoint.port, listening.error));
   }
+  running_ = std::move(listening.server);
+  endpoint.port = listening.port;
+  url_ = endpoint.url();
 }
 
-HttpResponse http_get(std::string_view base_url, const std::string& path,
+HttpResponse http_get(const HttpService& service, const std::string& path,
                       const Parameters& parameters) {
-  std::string_view base_path = base_url;
-  if (!consume_prefix(base_path, "http://") && contains(base_path, "://")) {
-    throw std::runtime_error("only http:// addresses are supported; reach others through a tunnel");
+  const BaseUrl url = read_base_url(service.base_url);
+  HttpLibrary::Access access{.port = url.port,
+                             .is_tls = url.is_tls,
+                             .ca_file = service.ca_file,
+                             .authorization = authorization_for(url, service.bearer_token)};
+  if (access.ca_file.empty()) {
+    access.ca_file = os::get_env("SSL_CERT_FILE").value_or("");
   }
-  const std::string_view authority = take_until(base_path, '/');
-  std::string_view port = after_last(authority, '@');
-  const std::string host = to_lower(take_host(port));
+  std::optional<os::Relay> relay;
+  if (service.tunnel) {
+    access.relay_port = relay.emplace(service.tunnel(url.host, url.port)).port();
+  }
 
-  httplib::Client client(host, static_cast<int>(parse_count(port).value_or(80)));
-  if (contains(authority, '@')) {
-    std::string_view password = authority.substr(0, authority.rfind('@'));
-    const std::string_view user = take_until(password, ':');
-    client.set_basic_auth(url_decode(user), url_decode(password));
+  HttpLibrary::Download download = http_library().get(
+      {.host = url.host, .path = url.path + path, .parameters = parameters}, access);
+  if (!download.response) {
+    throw std::runtime_error(fmt::format("no answer from {}{} ({})", url.host,
+                                         relay ? " through the login node" : "", download.error));
   }
-  client.set_connection_timeout(3);
-  client.set_read_timeout(10);
-
-  const std::string prefix = replace_all(fmt::format("/{}/", base_path), "//", "/");
-  const auto result = client.Get(
-      prefix + path, httplib::Params(parameters.begin(), parameters.end()), httplib::Headers());
-  if (!result) {
-    throw std::runtime_error(
-        fmt::format("no answer from {} ({})", host, httplib::to_string(result.error())));
-  }
-  return {.status = result->status, .body = result->body};
+  return std::move(*download.response);
 }
 
 }  // namespace cs::net

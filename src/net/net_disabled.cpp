@@ -24,9 +24,10 @@ namespace {
 
 }  // namespace
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the real constructor keeps both.
 HttpServer::HttpServer(ListenOptions /*options*/, Handler /*handler*/) { refuse_without("HTTP"); }
 
-HttpResponse http_get(std::string_view /*base_url*/, const std::string& /*path*/,
+HttpResponse http_get(const HttpService& /*service*/, const std::string& /*path*/,
                       const Parameters& /*parameters*/) {
   refuse_without("HTTP");
 }
@@ -45,5 +46,7 @@ void Redis::set(std::string_view /*key*/, std::string_view /*value*/, seconds /*
 std::vector<std::string> Redis::get_all(const std::vector<std::string>& /*keys*/) {
   refuse_without("Redis");
 }
+
+std::vector<std::string> Redis::list_keys() { refuse_without("Redis"); }
 
 }  // namespace cs::net

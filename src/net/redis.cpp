@@ -24,12 +24,17 @@ timeval to_timeval(milliseconds duration) {
   return value;
 }
 
+std::string_view text_of_reply(const redisReply& reply) {
+  return reply.type == REDIS_REPLY_STRING ? std::string_view(reply.str, reply.len) : "";
+}
+
 }  // namespace
 
 struct Redis::Connection {
   std::unique_ptr<redisContext, decltype(&redisFree)> context{nullptr, redisFree};
 
-  ReplyPointer call(const std::vector<std::string_view>& words) const {
+  /// The reply may be a refusal.
+  ReplyPointer send(const std::vector<std::string_view>& words) const {
     std::vector<const char*> starts;
     std::vector<size_t> lengths;
     for (const std::string_view word : words) {
@@ -41,8 +46,11 @@ struct Redis::Connection {
     if (raw == nullptr) {
       throw std::runtime_error(fmt::format("Redis does not answer: {}", context->errstr));
     }
+    return {static_cast<redisReply*>(raw), freeReplyObject};
+  }
 
-    ReplyPointer reply(static_cast<redisReply*>(raw), freeReplyObject);
+  ReplyPointer call(const std::vector<std::string_view>& words) const {
+    ReplyPointer reply = send(words);
     if (reply->type != REDIS_REPLY_ERROR) return reply;
     // An error may quote the command's arguments.
     if (words.front() == "AUTH") {
@@ -105,12 +113,27 @@ std::vector<std::string> Redis::get_all(const std::vector<std::string>& keys) {
       throw std::runtime_error("Redis gave an unexpected answer to MGET");
     }
     for (size_t i = 0; i < count; ++i) {
-      const redisReply& element = *reply->element[i];
-      values.emplace_back(
-          element.type == REDIS_REPLY_STRING ? std::string_view(element.str, element.len) : "");
+      values.emplace_back(text_of_reply(*reply->element[i]));
     }
   }
   return values;
+}
+
+std::vector<std::string> Redis::list_keys() {
+  constexpr int kMostRounds = 10;
+  std::vector<std::string> keys;
+  std::string cursor = "0";
+  for (int round = 0; round < kMostRounds; ++round) {
+    const ReplyPointer reply = connection_->send({"SCAN", cursor, "COUNT", "2000"});
+    if (reply->type != REDIS_REPLY_ARRAY || reply->elements != 2) break;
+    const redisReply& page = *reply->element[1];
+    for (size_t i = 0; i < page.elements; ++i) {
+      keys.emplace_back(text_of_reply(*page.element[i]));
+    }
+    cursor = text_of_reply(*reply->element[0]);
+    if (cursor == "0") break;
+  }
+  return keys;
 }
 
 }  // namespace cs::net

@@ -42,7 +42,7 @@ ordered_json notification_json(const Settings& settings, const views::Translator
     json["error_line"] = line;
   }
   if (event.kind == Event::Kind::Summary) {
-    json["count"] = event.parts.size();
+    json["count"] = event.count_of_parts();
   }
   return json;
 }

@@ -2,11 +2,13 @@ add_layer(os
   USES text
   SOURCES
     accounts.cpp
+    bell.cpp
     clock.cpp
     files.cpp
     lock.cpp
     proc.cpp
     process.cpp
+    relay.cpp
     spawn.cpp
     system.cpp
     terminal.cpp

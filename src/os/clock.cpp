@@ -7,10 +7,14 @@
 #include <atomic>
 #include <csignal>
 
+#include "cluster_status/os/bell.h"
+
 namespace cs::os {
 namespace {
 
 std::atomic<bool> stopping = false;
+// A signal wakes only the thread that gets it, and this wakes the others.
+std::atomic<const Bell*> stop_bell = nullptr;
 
 }  // namespace
 
@@ -33,24 +37,35 @@ steady_time steady_now() {
 }
 
 bool sleep_for(milliseconds duration) {
-  // A signal wakes only the thread that gets it, so the others look now and then.
-  constexpr milliseconds kLongestNap = 100ms;
+  constexpr milliseconds kLongestNap = 1h;
   const steady_time end = steady_now() + duration;
+  pollfd stop{.fd = stop_descriptor(), .events = POLLIN};
   for (milliseconds left = duration; left > 0ms && !stopping; left = end - steady_now()) {
-    poll(nullptr, 0, static_cast<int>(std::min(left, kLongestNap).count()));
+    poll(&stop, 1, static_cast<int>(std::min(left, kLongestNap).count()));
   }
   return !stopping;
 }
 
 void catch_signals() {
   struct sigaction action {};
-  action.sa_handler = [](int) { stopping = true; };
+  action.sa_handler = [](int) { request_stop(); };
   for (const int signal : {SIGTERM, SIGINT, SIGHUP}) {
     sigaction(signal, &action, nullptr);
   }
 }
 
-void request_stop() { stopping = true; }
+void request_stop() {
+  stopping = true;
+  if (const Bell* bell = stop_bell) {
+    bell->ring();
+  }
+}
+
+// The bell is never destroyed, since a signal may come while the program ends.
+int stop_descriptor() {
+  static const Bell* const kBell = stop_bell = new Bell();
+  return kBell->descriptor();
+}
 
 bool stop_requested() { return stopping; }
 

@@ -94,6 +94,13 @@ bool write_new_file(const std::string& path, std::initializer_list<std::string_v
   return file.close();
 }
 
+struct Unmapper {
+  void* start;
+  size_t size;
+
+  void operator()(const void* /*mapped*/) const { munmap(start, size); }
+};
+
 }  // namespace
 
 SharedText SharedText::from(std::string text) {
@@ -103,6 +110,12 @@ SharedText SharedText::from(std::string text) {
 
 std::optional<std::string> read_file(const std::string& path, size_t limit) {
   return read_to_end(Descriptor(open_to_read(path)), limit);
+}
+
+void SharedText::page_out() const {
+  if (const auto* mapping = std::get_deleter<Unmapper>(owner)) {
+    madvise(mapping->start, mapping->size, MADV_DONTNEED);
+  }
 }
 
 std::optional<SharedText> map_file(const std::string& path, size_t limit) {
@@ -118,8 +131,8 @@ std::optional<SharedText> map_file(const std::string& path, size_t limit) {
   if (size > kSmallestMapped) {
     void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
     if (start != MAP_FAILED) {
-      const std::shared_ptr<void> mapping(start, [size](void* mapped) { munmap(mapped, size); });
-      return SharedText{.view = {static_cast<const char*>(start), size}, .owner = mapping};
+      return SharedText{.view = {static_cast<const char*>(start), size},
+                        .owner = {start, Unmapper{.start = start, .size = size}}};
     }
   }
   auto text = read_to_end(file, std::min(limit, kLargestFile));
@@ -166,6 +179,8 @@ std::error_code append_to_file(const std::string& path, std::string_view text) {
 std::error_code move_file(const std::string& from, const std::string& to) {
   return std::rename(from.c_str(), to.c_str()) == 0 ? std::error_code() : last_error();
 }
+
+void let_others_read_new_files() { umask(S_IWGRP | S_IWOTH); }
 
 void set_permissions(const std::string& path, unsigned mode) {
   chmod(path.c_str(), static_cast<mode_t>(mode));

@@ -28,7 +28,12 @@ namespace {
 using End = ProcessResult::End;
 
 constexpr size_t kLongestStderr = kMebibyte;
-constexpr milliseconds kPollInterval = 50ms;
+// Only a look tells that a child has exited. That mostly follows its last output, so the pauses
+// between looks grow with its silence.
+constexpr milliseconds kShortestPause = 50ms;
+constexpr milliseconds kLongestPause = 500ms;
+// Past this much output, a pause could fill the pipe and hold the child up.
+constexpr size_t kLongestTrickle = 64 * size_t{1024};
 
 // Reads what is there now, and keeps up to a little more than `limit`.
 void read_available(Descriptor& from, std::string& to, size_t limit) {
@@ -74,14 +79,15 @@ struct ChildPipes {
   }
 
   // Waits a moment for the pipes, or for the child's exit once it has closed them.
-  std::optional<int> wait(pid_t pid) const {
-    if (!out.reader.is_open() && !err.reader.is_open()) return reap(pid, kPollInterval);
-    std::array<pollfd, 3> ends{{
+  std::optional<int> wait(pid_t pid, milliseconds pause) const {
+    if (!out.reader.is_open() && !err.reader.is_open()) return reap(pid, kShortestPause);
+    std::array<pollfd, 4> ends{{
+        {.fd = stop_descriptor(), .events = POLLIN},
         {.fd = in.writer.get(), .events = POLLOUT},
         {.fd = out.reader.get(), .events = POLLIN},
         {.fd = err.reader.get(), .events = POLLIN},
     }};
-    poll(ends.data(), ends.size(), kPollInterval.count());
+    poll(ends.data(), ends.size(), static_cast<int>(pause.count()));
     return reap(pid, 0ms);
   }
 };
@@ -178,7 +184,15 @@ ProcessResult run(const Command& command) {
       return result;
     }
 
-    status = pipes.wait(pid);
+    const steady_time now = steady_now();
+    const milliseconds silence =
+        now - began - (result.arrivals.empty() ? 0ms : result.arrivals.back().after);
+    const bool trickles = silence < kShortestPause && result.out.size() < kLongestTrickle;
+    if (command.is_unhurried && trickles && pipes.out.reader.is_open()) {
+      sleep_for(kShortestPause);
+    }
+    status = pipes.wait(
+        pid, std::clamp(std::min(2 * silence, deadline - now), kShortestPause, kLongestPause));
     if (command.heartbeat && steady_now() - last_beat >= 1s) {
       last_beat = steady_now();
       command.heartbeat();

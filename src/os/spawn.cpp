@@ -40,6 +40,9 @@ std::vector<char*> null_terminated(std::vector<std::string>& words) {
 std::vector<std::string> environment_for(const Command& command) {
   Environment merged = command.env;
   merged.merge(current_environment());
+  for (const std::string& name : command.unset) {
+    merged.erase(name);
+  }
   std::vector<std::string> variables;
   for (const auto& [name, value] : merged) {
     variables.push_back(fmt::format("{}={}", name, value));
@@ -111,7 +114,7 @@ pid_t spawn(const Command& command, const std::optional<Streams>& streams) {
 }
 
 std::optional<int> reap(pid_t pid, milliseconds wait) {
-  constexpr useconds_t kLongestPause = 10'000;
+  constexpr useconds_t kLongestReapPause = 10'000;
   const steady_time end = steady_now() + wait;
   useconds_t pause = 50;
   while (true) {
@@ -121,7 +124,7 @@ std::optional<int> reap(pid_t pid, milliseconds wait) {
     if (found > 0) return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     if (steady_now() >= end) return std::nullopt;
     usleep(pause);
-    pause = std::min(pause * 3 / 2, kLongestPause);
+    pause = std::min(pause * 3 / 2, kLongestReapPause);
   }
 }
 

@@ -17,6 +17,9 @@
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 #ifdef __APPLE__
 #include <mach-o/dyld.h>
 #else
@@ -100,6 +103,12 @@ std::string own_path() {
       fmt::format("{}/.local/bin:{}", home_dir(), with_homebrew(get_env("PATH").value_or("")));
   const std::string installed = find_program("cluster-status", {{"PATH", folders}});
   return installed.empty() ? started : installed;
+}
+
+void return_freed_memory() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, static_cast<int>(kMebibyte));
+#endif
 }
 
 uint64_t random_number() {

@@ -2,12 +2,13 @@
 
 #include <poll.h>
 #include <sys/ioctl.h>
-#include <sys/select.h>
 #include <termios.h>
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <cerrno>
+#include <csignal>
 
 #include "cluster_status/os/clock.h"
 #include "cluster_status/os/system.h"
@@ -20,6 +21,7 @@ constexpr std::string_view kEnterAlternateScreen = "\x1b[?1049h\x1b[?25l";
 constexpr std::string_view kLeaveAlternateScreen = "\x1b[?25h\x1b[?1049l";
 
 termios saved_terminal{};
+std::atomic<const Bell*> resize_bell = nullptr;
 
 }  // namespace
 
@@ -82,7 +84,14 @@ std::optional<std::string> read_typed_line() {
   return std::nullopt;
 }
 
-FullScreen::FullScreen() : has_keyboard_(tcgetattr(STDIN_FILENO, &saved_terminal) == 0) {
+FullScreen::FullScreen(const Bell& bell)
+    : bell_(bell), has_keyboard_(tcgetattr(STDIN_FILENO, &saved_terminal) == 0) {
+  resize_bell = &bell;
+  struct sigaction action {};
+  action.sa_flags = SA_RESTART;
+  action.sa_handler = [](int) { resize_bell.load()->ring(); };
+  sigaction(SIGWINCH, &action, nullptr);
+
   if (has_keyboard_) {
     termios raw = saved_terminal;
     raw.c_lflag &= ~static_cast<tcflag_t>(ICANON | ECHO);
@@ -97,6 +106,7 @@ FullScreen::FullScreen() : has_keyboard_(tcgetattr(STDIN_FILENO, &saved_terminal
 }
 
 FullScreen::~FullScreen() {
+  signal(SIGWINCH, SIG_DFL);
   print(kLeaveAlternateScreen);
   if (has_keyboard_) {
     tcsetattr(STDIN_FILENO, TCSANOW, &saved_terminal);
@@ -104,23 +114,13 @@ FullScreen::~FullScreen() {
 }
 
 std::string FullScreen::read_keys(milliseconds wait) const {
-  if (!has_keyboard_) {
-    sleep_for(wait);
-    return "";
-  }
-  // macOS cannot poll a terminal, but it can select.
-  fd_set readable;
-  FD_ZERO(&readable);
-  FD_SET(STDIN_FILENO, &readable);
-  timeval timeout{.tv_sec = wait / 1s,
-                  .tv_usec = static_cast<suseconds_t>((wait % 1s).count() * 1000)};
-  if (select(STDIN_FILENO + 1, &readable, nullptr, nullptr, &timeout) <= 0) return "";
+  if (!bell_.wait(wait, has_keyboard_ ? STDIN_FILENO : -1)) return "";
 
   std::array<char, 4096> typed{};
   const ssize_t count = read(STDIN_FILENO, typed.data(), typed.size());
   if (count > 0) return {typed.data(), static_cast<size_t>(count)};
   // A terminal that has hung up is always readable.
-  sleep_for(wait);
+  bell_.wait(wait);
   return "";
 }
 

@@ -19,11 +19,14 @@ add_layer(refresh
     job_watch.cpp
     mock.cpp
     monitor.cpp
+    published_answers.cpp
+    publisher.cpp
     queue_insight.cpp
     reading.cpp
     recording.cpp
     refresher.cpp
     schedule.cpp
+    scheduler_choice.cpp
     sign_ins.cpp
     ssh_transport.cpp
     state.cpp

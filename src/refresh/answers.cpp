@@ -6,6 +6,7 @@
 #include "cluster_status/ssh/faults.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
+#include "published_answers.h"
 #include "schedule.h"
 
 namespace cs::refresh {
@@ -39,6 +40,7 @@ Attempt answered_attempt(const Call& call, const Section& section, const Answer&
 Attempt unanswered_attempt(const Call& call, const Section& section, Attempt attempt) {
   const ssh::Exchange& exchange = call.exchange;
   attempt.at = call.asked_at;
+  attempt.is_published = false;
   attempt.is_owed =
       exchange.timed_out && call.lane == Lane::Main && may_be_read_alone(section.topic);
   if (exchange.reply.complete) {
@@ -52,6 +54,30 @@ Attempt unanswered_attempt(const Call& call, const Section& section, Attempt att
     }
   }
   return attempt;
+}
+
+// Returns whether the text was taken.
+bool keep_published_answer(const Call& call, const scheduler::Scheduler& scheduler,
+                           const Section& section, const scheduler::Publication& publication,
+                           CachedData& data) {
+  // Both clocks count whole seconds.
+  constexpr seconds kGrainOfAges = 2s;
+  const sys_milliseconds read_at = call.asked_at + call.exchange.reply.startup - publication.age;
+  const Answer& answer = *call.exchange.reply.find(section.name);
+  Attempt& attempt = data.state.attempts[std::string(section.name)];
+  const bool is_first_hand = attempt.version.empty();
+  attempt = {.at = call.asked_at, .lasted = answer.lasted, .is_published = true};
+
+  // An older list would bring back a job that has just been cancelled.
+  const auto* cached = find_value(data.capture.parts, section);
+  if (cached != nullptr && is_first_hand && cached->read_at <= call.asked_at &&
+      read_at < cached->read_at + kGrainOfAges) {
+    return false;
+  }
+  if (!scheduler.keep_answer(section, answer, read_at, data.capture)) return false;
+  data.capture.parts.at(section).is_just_published = true;
+  attempt.version = publication.version;
+  return true;
 }
 
 }  // namespace
@@ -82,10 +108,12 @@ void learn_startup(const Call& call, State& state) {
   }
 
   state.startup = {.took = exchange.reply.startup, .is_shell_alone = !exchange.dialled};
-  if (const Section* nodes = nodes_in(call)) {
-    const Answer* answer = exchange.reply.find(nodes->name);
+  const Section* first_of_nodes = nodes_in(call);
+  for (const Section& section : call.query.sections) {
+    if (section.topic != Topic::Nodes) continue;
+    const Answer* answer = exchange.reply.find(section.name);
     if (answer == nullptr ? exchange.timed_out : answer->timed_out()) {
-      state.attempts[std::string(nodes->name)].is_owed = true;
+      state.attempts[std::string(first_of_nodes->name)].is_owed = true;
     }
   }
 }
@@ -97,6 +125,13 @@ std::vector<Section> keep_answers(const Call& call, const scheduler::Scheduler& 
   for (const Section& section : wanted) {
     const Answer* answer = call.exchange.reply.find(section.name);
     if (answer == nullptr && !contains(call.query.sections, section)) continue;
+
+    if (const auto publication = publication_of(call, section); publication && answer != nullptr) {
+      if (keep_published_answer(call, scheduler, section, *publication, data)) {
+        fresh.push_back(section);
+      }
+      continue;
+    }
 
     Attempt& attempt = data.state.attempts[std::string(section.name)];
     if (answer == nullptr) {

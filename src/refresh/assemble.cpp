@@ -5,32 +5,41 @@
 #include <utility>
 
 #include "cluster_status/gpu/agent_values.h"
-#include "cluster_status/gpu/nvidia_smi.h"
+#include "cluster_status/gpu/probe_output.h"
 #include "cluster_status/model/identify_gpus.h"
 #include "cluster_status/model/job.h"
 #include "cluster_status/model/waiting_line.h"
 #include "cluster_status/refresh/vpn_control.h"
 #include "cluster_status/scheduler/section.h"
+#include "cluster_status/text/collections.h"
 #include "cluster_status/views/cluster_text.h"
 
 namespace cs::refresh {
 
 Snapshot read_measured_snapshot(const Cluster& cluster, const scheduler::Capture& capture,
-                                std::string_view user) {
-  Snapshot snapshot = cluster.scheduler->read_snapshot(capture, user);
-  if (const auto* part = capture.find(scheduler::Topic::NodeGpus)) {
-    gpu::add_node_cards(part->text.view, whole_seconds(part->read_at), snapshot);
+                                const ReadOptions& options, std::string_view user) {
+  const Settings& settings = cluster.settings;
+  Snapshot snapshot =
+      cluster.scheduler->read_snapshot(capture, {.user = user,
+                                                 .gpu_type_resource = settings.gpu_type_resource,
+                                                 .queue_nodes = settings.queue_nodes,
+                                                 .may_fold_jobs = options.may_fold_jobs,
+                                                 .memo = options.memo});
+  const CardOrder order = card_order_named(settings.gpu_order);
+  if (const auto* part = find_value(capture.parts, scheduler::kNodeGpus)) {
+    gpu::add_node_cards(part->text.view, whole_seconds(part->read_at), order, snapshot);
   }
   if (const auto* part = capture.find(scheduler::Topic::JobGpus)) {
-    gpu::add_job_cards(part->text.view, whole_seconds(part->read_at), snapshot);
+    gpu::add_job_cards(part->text.view, whole_seconds(part->read_at), order, snapshot);
   }
-  gpu::add_agent_use(capture.text(scheduler::kAgents), snapshot);
+  gpu::add_agent_use(capture.text(scheduler::kAgents), order, snapshot);
+  capture.page_out();
   for (Job& job : snapshot.jobs) {
     for (Card& card : job.gpus) {
-      card.is_idle = card.util && *card.util < cluster.settings.idle_gpu_percent;
+      card.is_idle = card.util && *card.util < settings.idle_gpu_percent;
     }
   }
-  identify_gpus(snapshot, cluster.settings.gpu_vram);
+  identify_gpus(snapshot, settings.gpu_vram);
   find_places_in_line(snapshot);
   return snapshot;
 }
@@ -71,6 +80,9 @@ Report make_report(const Cluster& cluster, const scheduler::Capture& capture, Sn
   }
   for (const std::string& warning : views::summary_warnings(report.summary, report.terms)) {
     report.warn(warning);
+  }
+  if (settings.job_gpu_usage && report.read_at && report.terms.job_probe_cost.empty()) {
+    report.warn("JOB_GPU_USAGE works only on Slurm; GPU_DETAIL shows the use of each node's cards");
   }
   return report;
 }

@@ -16,7 +16,7 @@ namespace cs::refresh {
 
 /// The scheduler's snapshot, with the measured use that the capture has.
 Snapshot read_measured_snapshot(const Cluster& cluster, const scheduler::Capture& capture,
-                                std::string_view user = "");
+                                const ReadOptions& options, std::string_view user = "");
 
 /// Sets all but the failure and the VPN's state.
 Report make_report(const Cluster& cluster, const scheduler::Capture& capture, Snapshot snapshot,

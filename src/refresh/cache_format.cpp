@@ -1,8 +1,13 @@
 #include "cache_format.h"
 
+#include <algorithm>
 #include <array>
+#include <cstring>
+#include <type_traits>
 #include <utility>
 #include <vector>
+
+#include <fmt/format.h>
 
 #include "cluster_status/model/failure.h"
 #include "cluster_status/model/job.h"
@@ -10,6 +15,8 @@
 #include "cluster_status/model/vpn.h"
 #include "cluster_status/os/clock.h"
 #include "cluster_status/text/json.h"
+#include "cluster_status/text/numbers.h"
+#include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
 #include "sign_ins.h"
 
@@ -17,13 +24,25 @@ namespace cs::refresh {
 namespace {
 
 // Each `visit_..._fields` below lists a type's plain fields once. It is called with one of these
-// two.
+// three.
 struct FieldWriter {
   ordered_json& json;
 
   template <class Value>
   void operator()(const char* key, const Value& value) const {
     json[key] = value;
+  }
+};
+
+/// For a type of which there are many, and whose fields begin as their own types do.
+struct FilledFieldWriter {
+  ordered_json& json;
+
+  template <class Value>
+  void operator()(const char* key, const Value& value) const {
+    if (value != Value()) {
+      json[key] = value;
+    }
   }
 };
 
@@ -45,6 +64,8 @@ void visit_attempt_fields(auto& attempt, const auto& visit) {
   visit("owed", attempt.is_owed);
   visit("error", attempt.error);
   visit("covers", attempt.note);
+  visit("published", attempt.is_published);
+  visit("version", attempt.version);
 }
 
 void visit_sign_in_fields(auto& record, const auto& visit) {
@@ -60,6 +81,8 @@ void visit_sign_in_fields(auto& record, const auto& visit) {
 
 void visit_state_fields(auto& state, const auto& visit) {
   visit_sign_in_fields(state.sign_in, visit);
+  visit("snapshot_trouble", state.snapshot_trouble);
+  visit("snapshot_interval", state.snapshot_interval);
   visit("finished_at", state.finished_at);
   visit("forced_at", state.forced_at);
   visit("logs_read_at", state.logs_read_at);
@@ -110,6 +133,7 @@ void visit_tracked_job_fields(auto& tracked, const auto& visit) {
   visit("errors", tracked.job.output.errors);
   visit("output_is_certain", tracked.job.output.is_certain);
   visit("output_is_terminal", tracked.job.output.is_terminal);
+  visit("output_is_withheld", tracked.job.output.is_withheld);
   visit("error_line", tracked.job.error_line);
   visit("command", tracked.job.command);
   visit("restarts", tracked.job.restarts);
@@ -140,10 +164,10 @@ Failure failure_from_list(const ordered_json& list) {
 
 ordered_json tracked_job_to_json(const TrackedJob& tracked) {
   ordered_json json;
-  visit_tracked_job_fields(tracked, FieldWriter{json});
+  visit_tracked_job_fields(tracked, FilledFieldWriter{json});
   json["state"] = state_name(tracked.job.state);
   for (const char* name : kRememberedResources) {
-    json[name] = tracked.job.amount(name);
+    FilledFieldWriter{json}(name, tracked.job.amount(name));
   }
   json["idle"] = ordered_json::array();
   for (const auto& [card, run] : tracked.idle_runs) {
@@ -212,7 +236,7 @@ Value read_unless_damaged(std::string_view text, Value (*from_json)(const ordere
 std::string state_to_text(const State& state) {
   ordered_json attempts = ordered_json::object();
   for (const auto& [section, attempt] : state.attempts) {
-    visit_attempt_fields(attempt, FieldWriter{attempts[section]});
+    visit_attempt_fields(attempt, FilledFieldWriter{attempts[section]});
   }
 
   ordered_json json;
@@ -230,6 +254,32 @@ std::string state_to_text(const State& state) {
 }
 
 State state_from_text(std::string_view text) { return read_unless_damaged(text, state_from_json); }
+
+// A line with the size of a job and their number, then their bytes, then their names.
+std::string folded_jobs_to_text(const FoldedJobs& folded) {
+  static_assert(std::has_unique_object_representations_v<FoldedJob>);
+  const size_t bytes = folded.jobs.size() * sizeof(FoldedJob);
+  std::string text = fmt::format("{} {}\n", sizeof(FoldedJob), folded.jobs.size());
+  text.reserve(text.size() + bytes + folded.names.size());
+  text.append(reinterpret_cast<const char*>(folded.jobs.data()), bytes);
+  return text.append(folded.names);
+}
+
+FoldedJobs folded_jobs_from_text(std::string_view text) {
+  const bool has_our_layout = take_until(text, ' ') == std::to_string(sizeof(FoldedJob));
+  const auto count = static_cast<size_t>(parse_count(take_until(text, '\n')).value_or(0));
+  const size_t bytes = count * sizeof(FoldedJob);
+  if (!has_our_layout || count == 0 || bytes > text.size()) return {};
+
+  FoldedJobs folded{.jobs = std::vector<FoldedJob>(count),
+                    .names = std::string(text.substr(bytes))};
+  std::memcpy(folded.jobs.data(), text.data(), bytes);
+  const auto is_sound = [&](const FoldedJob& job) {
+    return is_over(job.state) && job.state <= JobState::Gone && job.name_at <= folded.names.size();
+  };
+  if (!std::ranges::all_of(folded.jobs, is_sound)) return {};
+  return folded;
+}
 
 std::string memory_to_text(const JobMemory& memory) {
   ordered_json jobs = ordered_json::array();

@@ -19,4 +19,8 @@ State state_from_text(std::string_view text);
 std::string memory_to_text(const JobMemory& memory);
 JobMemory memory_from_text(std::string_view text);
 
+/// The memory's folded jobs are stored apart from it, since they are many and seldom change.
+std::string folded_jobs_to_text(const FoldedJobs& folded);
+FoldedJobs folded_jobs_from_text(std::string_view text);
+
 }  // namespace cs::refresh

@@ -6,6 +6,7 @@
 
 #include "assemble.h"
 #include "cluster_status/scheduler/capture.h"
+#include "cluster_status/scheduler/registry.h"
 #include "cluster_status/ssh/credentials.h"
 #include "cluster_status/ssh/faults.h"
 #include "cluster_status/ssh/link.h"
@@ -13,6 +14,8 @@
 #include "error_reader.h"
 #include "freshness.h"
 #include "job_watch.h"
+#include "published_answers.h"
+#include "scheduler_choice.h"
 
 namespace cs::refresh {
 namespace {
@@ -86,9 +89,27 @@ bool Caller::has_way_in() {
   return settings_.local || (!state_.sign_in.refuses_sessions && transport_.is_open(state_.route));
 }
 
+bool Caller::has_wrong_scheduler() const {
+  const scheduler::Scheduler* remembered = remembered_scheduler(settings_, cache_);
+  return remembered != nullptr && remembered != &*cluster_.scheduler;
+}
+
+// A site may change its scheduler, and leave the old one's programs where they were.
+bool Caller::should_detect_scheduler(bool forced) const {
+  if (!settings_.detects_scheduler()) return false;
+  const bool seems_gone =
+      is_one_of(state_.failure.kind, {Failure::Kind::SchedulerMissing, Failure::Kind::Unsupported});
+  return seems_gone || (forced && state_.failure) ||
+         remembered_scheduler(settings_, cache_) == nullptr;
+}
+
 bool Caller::call(Lane lane, scheduler::Query query, os::steady_time deadline, bool forced) {
   const Moment began = Moment::on(clock_);
   const bool may_dial = may_sign_in(forced);
+  if (query.asks_for(Topic::Nodes) && should_detect_scheduler(forced)) {
+    query.detection = scheduler::detection_code();
+  }
+  query.snapshot = snapshot_request_for(cluster_, schedule_, data_, query, random_);
   std::optional<Moment> counted_ahead;
   if (may_dial && !has_way_in()) {
     if (forced && state_.sign_in.is_paused(began)) {
@@ -103,12 +124,14 @@ bool Caller::call(Lane lane, scheduler::Query query, os::steady_time deadline, b
     cache_.unlock(Cache::Lock::Main);
   }
   ++findings.calls;
+  data_.capture.page_out();
   Call call{.lane = lane, .query = std::move(query), .asked_at = began.date};
   ssh::Route route = state_.route;
   call.exchange = transport_.exchange(call.query,
                                       {.timeout = deadline - clock_.steady(),
                                        .may_dial = may_dial,
-                                       .heartbeat = [this] { cache_.touch_locks(); }},
+                                       .heartbeat = [this] { cache_.touch_locks(); },
+                                       .is_unhurried = schedule_.options().looping && !forced},
                                       route);
   if (lane == Lane::Slow &&
       !wait_for_lock(cache_, Cache::Lock::Main, clock_, clock_.steady() + 2 * kLongestWait)) {
@@ -119,6 +142,7 @@ bool Caller::call(Lane lane, scheduler::Query query, os::steady_time deadline, b
   state_.route = std::move(route);
 
   settle_sign_in(call, counted_ahead, may_dial);
+  complete_published_answers(call, data_);
   keep_reply(call, deadline);
   return true;
 }
@@ -142,6 +166,35 @@ void Caller::settle_sign_in(Call& call, const std::optional<Moment>& counted_ahe
   }
 }
 
+// Returns whether the reply goes on, since no other scheduler was found than the one that we asked.
+bool Caller::keep_detection(const Call& call) {
+  const scheduler::Answer* answer = call.exchange.reply.find(scheduler::kDetected.name);
+  if (answer == nullptr) return true;
+  if (Failure failure = scheduler::failure_if_unsupported(answer->output.view)) {
+    record_failure(call, std::move(failure));
+    return false;
+  }
+  const scheduler::Scheduler* found = scheduler::scheduler_with_key(answer->output.view);
+  if (found == nullptr) return true;
+
+  if (const std::error_code error = cache_.store_part(
+          scheduler::kDetected, {.text = answer->output, .read_at = call.asked_at})) {
+    record_failure(call, cache_failure(settings_, error));
+    return false;
+  }
+  if (found == &*cluster_.scheduler) return true;
+
+  for (const Section& section : cluster_.scheduler->sections()) {
+    cache_.remove_part(section);
+  }
+  data_.capture = {};
+  data_.memory = {};
+  cache_.store_memory(data_.memory);
+  state_.attempts.clear();
+  state_.record_success();
+  return false;
+}
+
 void Caller::keep_reply(const Call& call, os::steady_time deadline) {
   const ssh::Fault& fault = call.exchange.fault;
   if (fault.failure && fault.sign_in != ssh::Fault::SignIn::Refused && clock_.is_stopping()) {
@@ -149,6 +202,7 @@ void Caller::keep_reply(const Call& call, os::steady_time deadline) {
     findings.own_failure = busy_failure("The refresh was interrupted", "Try again.");
     return;
   }
+  if (!keep_detection(call)) return;
   if (Failure failure = failure_of(call, *cluster_.scheduler)) {
     record_failure(call, std::move(failure));
     return;
@@ -156,6 +210,7 @@ void Caller::keep_reply(const Call& call, os::steady_time deadline) {
 
   const bool may_have_missed_endings = schedule_.may_have_missed_endings(call.asked_at);
   learn_startup(call, state_);
+  learn_of_snapshot(call, schedule_, state_, random_);
   std::vector<Section> fresh = keep_answers(call, *cluster_.scheduler, schedule_.wanted(), data_);
   if (call.query.asks_for(Topic::Agents) && read_agents(call.asked_at, deadline)) {
     fresh.push_back(scheduler::kAgents);
@@ -216,7 +271,7 @@ bool Caller::read_agents(sys_milliseconds asked_at, os::steady_time deadline) {
     std::erase_if(nodes.parts, [](const auto& entry) {
       return !is_one_of(entry.first.topic, {Topic::Clock, Topic::Nodes});
     });
-    const Snapshot snapshot = cluster_.scheduler->read_snapshot(nodes, "");
+    const Snapshot snapshot = cluster_.scheduler->read_snapshot(nodes, {});
     data_.capture.set(scheduler::kAgents, transport_.fetch_agents(snapshot, state_.route),
                       asked_at);
     return true;
@@ -246,8 +301,8 @@ std::error_code Caller::store_results(const std::vector<Section>& fresh,
   const bool accounting_read = has_topic(fresh, Topic::EndedJobs);
   if (!jobs_read && !accounting_read && !has_topic(fresh, Topic::Nodes)) return {};
   drop_outdated_parts(data_.capture, schedule_);
-  const Snapshot& snapshot =
-      findings.snapshot.emplace(read_measured_snapshot(cluster_, data_.capture));
+  const Snapshot& snapshot = findings.snapshot.emplace(
+      read_measured_snapshot(cluster_, data_.capture, schedule_.options()));
 
   const seconds interval = whole_seconds(schedule_.interval(Topic::OwnJobs));
   std::vector<Event> events;

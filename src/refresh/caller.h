@@ -55,6 +55,9 @@ class Caller {
   /// Whether an open connection makes signing in needless.
   bool has_way_in();
 
+  /// Whether the login node was found to have another scheduler than this run asks.
+  bool has_wrong_scheduler() const;
+
   /// The main lock must be held. A call in the slow lane lets go of it while it waits, and has it
   /// again afterwards unless that proves impossible. Returns whether it is held.
   bool call(Lane lane, scheduler::Query query, os::steady_time deadline, bool forced);
@@ -64,6 +67,8 @@ class Caller {
  private:
   std::vector<std::string> credentials() const;
   void settle_sign_in(Call& call, const std::optional<Moment>& counted_ahead, bool may_dial);
+  bool should_detect_scheduler(bool forced) const;
+  bool keep_detection(const Call& call);
   void keep_reply(const Call& call, os::steady_time deadline);
   void record_failure(const Call& call, Failure failure);
   bool read_agents(sys_milliseconds asked_at, os::steady_time deadline);

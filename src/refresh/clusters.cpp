@@ -1,5 +1,6 @@
 #include "cluster_status/refresh/clusters.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <string_view>
 
@@ -13,6 +14,7 @@
 #include "cluster_status/text/errors.h"
 #include "cluster_status/text/numbers.h"
 #include "cluster_status/text/strings.h"
+#include "scheduler_choice.h"
 
 namespace cs::refresh {
 namespace {
@@ -44,7 +46,10 @@ void use_own_cluster_if_unset(Config& config) {
                                config.refusal.empty() && config.warnings.empty() &&
                                !settings.origins.contains("SSH_HOST") &&
                                !settings.origins.contains("LOCAL");
-  if (nothing_is_said && scheduler::default_scheduler().is_set_up_here(settings.exported)) {
+  const auto is_here = [&](const scheduler::Scheduler* scheduler) {
+    return scheduler->is_set_up_here(settings.exported);
+  };
+  if (nothing_is_said && std::ranges::any_of(scheduler::known_schedulers(), is_here)) {
     settings.local = true;
   }
 }
@@ -89,7 +94,7 @@ ChosenClusters choose_clusters_leniently(const ClusterChoice& choice) {
   for (const Settings& settings : chosen.config.clusters) {
     ids.push_back(settings.id());
     chosen.list.push_back({.settings = settings,
-                           .scheduler = &scheduler::default_scheduler(),
+                           .scheduler = SchedulerInUse(scheduler_by_settings(settings)),
                            .place = has_places ? count_of(ids) : 0});
   }
   if (choice.cluster.empty()) return chosen;
@@ -99,7 +104,7 @@ ChosenClusters choose_clusters_leniently(const ClusterChoice& choice) {
   } else {
     chosen.mistake = fmt::format("There is no cluster \"{}\"; the config has {}", choice.cluster,
                                  join(ids, ", "));
-    chosen.list.resize(1);
+    chosen.list = {Cluster(chosen.first())};
   }
   return chosen;
 }

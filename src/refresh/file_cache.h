@@ -42,6 +42,9 @@ class FileCache final : public Cache {
 
  private:
   std::string path_of(std::string_view name) const;
+  std::string later_header_path(const scheduler::Section& section) const;
+  bool holds_text(const scheduler::Section& section, std::string_view header,
+                  std::string_view text) const;
 
   os::DirLock& dir_lock(Lock lock) { return lock == Lock::Main ? main_lock_ : slow_lock_; }
 

@@ -18,11 +18,15 @@
 #include "cluster_status/refresh/queue_insight.h"
 #include "cluster_status/scheduler/capture.h"
 #include "cluster_status/scheduler/query.h"
+#include "cluster_status/scheduler/registry.h"
 #include "cluster_status/scheduler/scheduler.h"
 #include "cluster_status/scheduler/section.h"
 #include "cluster_status/ssh/link.h"
 #include "cluster_status/text/collections.h"
+#include "cluster_status/text/errors.h"
 #include "cluster_status/text/strings.h"
+#include "file_cache.h"
+#include "scheduler_choice.h"
 #include "state.h"
 
 namespace cs::refresh {
@@ -40,6 +44,7 @@ ReadOptions options_for(const Settings& settings) {
   return {.wait = true,
           .wait_for_all = true,
           .with_all_jobs = settings.is_simulated(),
+          .with_requests = true,
           .with_environment = has_remote_environment(settings)};
 }
 
@@ -63,17 +68,17 @@ bool names_hidden_partition(const Snapshot& snapshot, const std::vector<std::str
   });
 }
 
-scheduler::Trial run_trial(const Cluster& cluster, const FitOption& option,
-                           const Submission& submission) {
+scheduler::Trial run_trial(const Cluster& cluster, const ClusterFit& answer) {
   constexpr const char* kName = "trial";
-  const scheduler::Scheduler& scheduler = *cluster.scheduler;
+  const scheduler::Scheduler& scheduler = *answer.scheduler;
   const std::vector<std::string> command =
-      scheduler.trial_command(scheduler.flags_for(option.request, submission), submission);
+      scheduler.trial_command(answer.flags_for(*answer.fit.soonest()), answer.submission);
+  if (command.empty()) return {.message = "--verify works only on Slurm"};
   const ssh::Exchange exchange =
       query_cluster(cluster, {.extras = {{.name = kName, .argv = command}}});
-  const scheduler::Answer* answer = exchange.reply.find(kName);
-  if (answer == nullptr) return {.message = exchange.fault.failure.message};
-  return scheduler.read_trial(*answer);
+  const scheduler::Answer* said = exchange.reply.find(kName);
+  if (said == nullptr) return {.message = exchange.fault.failure.message};
+  return scheduler.read_trial(*said);
 }
 
 // The method was never tried on a job that a limit or anything but the queue holds.
@@ -92,20 +97,48 @@ std::optional<WaitShape> shape_to_forecast(const FitRejection& rejection) {
 
 }  // namespace
 
-FitSearch::FitSearch(const ChosenClusters& clusters, const Submission& submission, bool force)
-    : clusters_(clusters), submission_(submission) {
+FitSearch::FitSearch(const ChosenClusters& clusters, scheduler::TypedRequest& request, bool force)
+    : clusters_(clusters), request_(request) {
+  refuse_plain_mistakes();
   ask(force);
 }
 
-ClusterFit FitSearch::answer_of(size_t index, Reading reading) const {
+// Before any cluster is asked, and so before its scheduler is certain.
+void FitSearch::refuse_plain_mistakes() {
+  std::vector<const scheduler::Scheduler*> candidates;
+  for (const Cluster& cluster : clusters_.list) {
+    adopt_remembered_scheduler(cluster, FileCache(cluster));
+    candidates.push_back(&*cluster.scheduler);
+  }
+  if (!std::ranges::all_of(clusters_.list, is_scheduler_known)) {
+    const auto known = scheduler::known_schedulers();
+    candidates.insert(candidates.end(), known.begin(), known.end());
+  }
+
+  std::vector<std::string> mistakes;
+  for (const scheduler::Scheduler* candidate : candidates) {
+    try {
+      request_.read_as(*candidate);
+      return;
+    } catch (const UsageError& error) {
+      mistakes.emplace_back(error.what());
+    }
+  }
+  throw UsageError(mistakes.front());
+}
+
+ClusterFit FitSearch::answer_of(size_t index, Reading reading) {
   const Cluster& cluster = clusters_.list[index];
+  Submission submission = request_.read_as(*cluster.scheduler, cluster.settings.gpu_type_resource);
   ReadOptions options = options_for(cluster.settings);
   // Several clusters are read by workers, which ask only for what the front ends need.
   if (clusters_.has_several() && !reading.report.failure) {
     reading = read_one(clusters_, index, options);
   }
 
-  ClusterFit answer{.submission = with_environment(submission_, cluster, reading.capture)};
+  ClusterFit answer{
+      .scheduler = &*cluster.scheduler,
+      .submission = with_environment(std::move(submission), cluster, reading.capture)};
   const Request& request = answer.submission.request;
   const std::vector<std::string>& shown = cluster.settings.partitions;
   options.with_hidden_nodes = names_hidden_partition(
@@ -127,10 +160,23 @@ void FitSearch::ask_with_grace(bool force, seconds grace) {
   options.force = force;
   answers_.clear();
   next_at_ = os::now_precise() + kLongestWait;
-  for (Reading& reading : read_all(clusters_, options, grace)) {
-    next_at_ = std::min(next_at_, reading.next_at);
-    answers_.push_back(answer_of(answers_.size(), std::move(reading)));
+  answered_.clear();
+  std::vector<Reading> readings = read_all(clusters_, options, grace);
+  std::vector<std::string> mistakes;
+  std::vector<std::string> warnings;
+  for (size_t i = 0; i < readings.size(); ++i) {
+    const Cluster& cluster = clusters_.list[i];
+    next_at_ = std::min(next_at_, readings[i].next_at);
+    try {
+      answers_.push_back(answer_of(i, std::move(readings[i])));
+      answered_.push_back(&cluster);
+    } catch (const UsageError& error) {
+      mistakes.emplace_back(error.what());
+      warnings.push_back(fmt::format("{} is left out: {}", cluster.settings.id(), error.what()));
+    }
   }
+  if (answers_.empty()) throw UsageError(mistakes.front());
+  append(answers_.front().submission.warnings, warnings);
 }
 
 // A slow cluster is waited for only when none of the others has room.
@@ -173,7 +219,7 @@ void FitSearch::add_usual_waits() {
       }
     }
     const std::vector<WaitForecast> forecasts =
-        forecast_from_history(clusters_.list[i], answer.report, questions);
+        forecast_from_history(*answered_[i], answer.report, questions);
     for (size_t j = 0; j < forecasts.size(); ++j) {
       waits[j]->usual_wait = forecasts[j];
     }
@@ -184,8 +230,7 @@ void FitSearch::verify() {
   const auto index = scheduler::soonest_cluster(answers_);
   if (!index) return;
   ClusterFit& answer = answers_[*index];
-  const scheduler::Trial trial =
-      run_trial(clusters_.list[*index], *answer.fit.soonest(), answer.submission);
+  const scheduler::Trial trial = run_trial(*answered_[*index], answer);
   if (trial.verdict == scheduler::Trial::Verdict::Refused) {
     withdraw_soonest(answer.fit, trial.message);
   }

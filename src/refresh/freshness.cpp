@@ -10,6 +10,7 @@
 #include "cluster_status/model/vpn.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
+#include "published_answers.h"
 
 namespace cs::refresh {
 namespace {
@@ -190,12 +191,20 @@ void judge_freshness(Report& report, const Cluster& cluster, const CachedData& d
   if (const auto read_at = data.capture.read_at(Topic::Nodes)) {
     age = whole_seconds(now - *read_at);
   }
-  report.interval = whole_seconds(schedule.core_interval());
+  report.interval = whole_seconds(schedule.data_interval());
   report.failure = failure_to_show(report, data.state.failure, own_failure, age);
   report.vpn = vpn_to_show(report, data.state.vpn);
 
   if (!report.vpn.doubt().empty()) {
     report.warn(report.vpn.doubt(), Warning::Source::Vpn);
+  }
+  if (!data.state.snapshot_trouble.empty() && schedule.may_use_snapshot()) {
+    report.warn(data.state.snapshot_trouble);
+  }
+  if (names_snapshot(cluster.settings) && cluster.settings.gpu_detail) {
+    report.warn("SNAPSHOT_DIR is not used while GPU_DETAIL is on");
+  } else if (names_snapshot(cluster.settings) && cluster.scheduler->site_sharing() == nullptr) {
+    report.warn("SNAPSHOT_DIR works only on Slurm");
   }
   SectionJudge(report, cluster.settings, data, schedule).run();
 }

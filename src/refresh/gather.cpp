@@ -127,7 +127,11 @@ void repeat_background_reads(ReadOptions options,
 
 std::vector<Reading> read_all(const ChosenClusters& clusters, const ReadOptions& options,
                               seconds grace) {
-  if (!clusters.has_several()) return {read_one(clusters, 0, options)};
+  std::vector<Reading> readings;
+  if (!clusters.has_several()) {
+    readings.push_back(read_one(clusters, 0, options));
+    return readings;
+  }
 
   std::vector<PendingReading> pending(clusters.list.size());
   for (size_t i = 0; i < pending.size(); ++i) {
@@ -152,7 +156,6 @@ std::vector<Reading> read_all(const ChosenClusters& clusters, const ReadOptions&
   } while (!std::ranges::all_of(pending, is_done) && os::steady_now() < deadline &&
            os::sleep_for(5ms));
 
-  std::vector<Reading> readings;
   for (size_t i = 0; i < pending.size(); ++i) {
     if (is_done(pending[i])) {
       readings.push_back(std::move(*pending[i].reading));
@@ -177,7 +180,9 @@ Overview make_overview(const ChosenClusters& clusters, std::vector<Report> repor
 Overview read_overview_at_once(const ChosenClusters& clusters, const ReadOptions& options) {
   std::vector<Report> reports;
   for (size_t i = 0; i < clusters.list.size(); ++i) {
-    reports.push_back(read_one(clusters, i, {.cached_only = true}).report);
+    ReadOptions from_cache = options;
+    from_cache.cached_only = true;
+    reports.push_back(read_one(clusters, i, from_cache).report);
     if (is_due(clusters.list[i], options)) {
       start_worker(clusters.list[i], options);
     }

@@ -23,15 +23,17 @@ bool add_job_from_accounting(const Cluster& cluster, std::string_view id, Report
   if (cluster.settings.is_simulated() || !report.snapshot->site.keeps_accounting) return true;
   const scheduler::Query query{
       .sections = scheduler::sections_about(*cluster.scheduler, scheduler::Topic::EndedJobs),
-      .only_job = std::string(before(before(id, '_'), '+'))};
+      .only_job = std::string(before(whole_id_of(id), '+'))};
   const ssh::Exchange exchange = query_cluster(cluster, query);
 
   Snapshot snapshot = *report.snapshot;
   for (const scheduler::Section& section : query.sections) {
     const scheduler::Answer* answer = exchange.reply.find(section.name);
     if (answer == nullptr || answer->status != 0) return false;
-    merge_accounted_jobs(
-        cluster.scheduler->read_jobs(section, answer->output.view, snapshot.utc_offset), snapshot);
+    std::vector<Job> jobs = cluster.scheduler->read_jobs(section, answer->output.view, snapshot);
+    // Not every scheduler can be asked for an id and its owner at once.
+    std::erase_if(jobs, [&](const Job& job) { return job.user != snapshot.user; });
+    merge_accounted_jobs(std::move(jobs), snapshot);
   }
   count_each_task_once(snapshot.jobs);
 

@@ -60,6 +60,12 @@ Failure load_mock_files(const Cluster& cluster, const ReadOptions& options,
   const sys_milliseconds now = os::now_precise();
   for (const scheduler::Section& section : wanted_sections(cluster, options)) {
     if (const auto text = read_mock_file(settings, section.name)) {
+      if (const auto command = cluster.scheduler->command_if_unreadable(section, text->view)) {
+        return {.kind = Failure::Kind::Mock,
+                .message = fmt::format("{}/{} cannot be read as the output of {}",
+                                       settings.mock_dir, section.name, *command),
+                .remedy = fmt::format("Fill it with the output of: {}", *command)};
+      }
       capture.parts[section] = {.text = *text, .read_at = now};
       continue;
     }
@@ -73,7 +79,7 @@ Failure load_mock_files(const Cluster& cluster, const ReadOptions& options,
     }
     const bool is_absent =
         error == std::errc::no_such_file_or_directory || error == std::errc::not_a_directory;
-    if (!is_absent || section.topic == scheduler::Topic::Nodes) {
+    if (!is_absent || section.name == nodes_file_name(cluster)) {
       return {.kind = Failure::Kind::Mock,
               .message = fmt::format("Cannot read {}: {}", path, error.message()),
               .remedy = fmt::format("Point MOCK_DIR at a folder with a file named {}, or unset it.",
@@ -94,7 +100,8 @@ Failure no_nodes_failure(const Cluster& cluster) {
 // Returns why Redis could not be read, if it could not.
 std::optional<std::string> add_live_agents(const Settings& settings, Snapshot& snapshot) {
   try {
-    gpu::add_agent_use(read_agents_from_redis(settings, snapshot.nodes, os::now()), snapshot);
+    gpu::add_agent_use(read_agents_from_redis(settings, snapshot.nodes, os::now()),
+                       card_order_named(settings.gpu_order), snapshot);
     return std::nullopt;
   } catch (const std::runtime_error& error) {
     return error.what();
@@ -159,7 +166,8 @@ Reading read_mock(const Cluster& cluster, const ReadOptions& options) {
 
   Snapshot snapshot;
   if (!failure) {
-    snapshot = read_measured_snapshot(cluster, reading.capture, os::get_env("USER").value_or(""));
+    snapshot =
+        read_measured_snapshot(cluster, reading.capture, options, os::get_env("USER").value_or(""));
     if (snapshot.nodes.empty()) {
       failure = no_nodes_failure(cluster);
     }

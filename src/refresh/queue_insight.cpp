@@ -52,7 +52,8 @@ class TypeNamer {
 };
 
 std::optional<JobTrace> present_queue(const Cluster& cluster) {
-  const auto jobs = everyones_jobs(cluster, read_cluster(cluster, {.cached_only = true}));
+  const auto jobs =
+      everyones_jobs(cluster, read_cluster(cluster, {.cached_only = true, .with_requests = true}));
   if (!jobs) return std::nullopt;
   JobTrace trace;
   for (const Job& job : *jobs) {
@@ -85,19 +86,27 @@ std::vector<int64_t> numbers_to_compare(const Snapshot& snapshot, const Job& job
 
 }  // namespace
 
-std::optional<std::vector<Job>> everyones_jobs(const Cluster& cluster, const Reading& reading) {
+std::shared_ptr<const std::vector<Job>> everyones_jobs(const Cluster& cluster,
+                                                       const Reading& reading) {
   const Snapshot& snapshot = *reading.report.snapshot;
+  const std::shared_ptr<const std::vector<Job>> all_jobs(reading.report.snapshot,
+                                                         &snapshot.all_jobs);
+  if (!cluster.scheduler->queue_tells_requests()) {
+    return reading.capture.find(scheduler::Topic::AllJobs) == nullptr ? nullptr : all_jobs;
+  }
+
   std::vector<Job> jobs;
   for (const scheduler::Section& section :
        scheduler::sections_about(*cluster.scheduler, scheduler::Topic::Queue)) {
     const std::string_view text = reading.capture.text(section);
-    jobs = cluster.scheduler->read_jobs(section, text, snapshot.utc_offset);
+    jobs = cluster.scheduler->read_jobs(section, text, snapshot);
     const bool tells_requests =
         jobs.empty() ? trim(text).empty() : jobs.front().amount(resource::kGpu).has_value();
-    if (snapshot.queue_known && tells_requests) return jobs;
+    if (snapshot.queue_known && tells_requests) {
+      return std::make_shared<const std::vector<Job>>(std::move(jobs));
+    }
   }
-  if (snapshot.all_jobs.empty()) return std::nullopt;
-  return snapshot.all_jobs;
+  return all_jobs->empty() ? nullptr : all_jobs;
 }
 
 std::optional<WaitEvidence> load_wait_evidence(const Cluster& cluster, const Report& report,
@@ -166,6 +175,7 @@ views::WaitFacts fetch_wait_facts(const Cluster& cluster, const Snapshot& snapsh
                                   const Job& job) {
   constexpr const char* kRequest = "request";
   constexpr const char* kPriorities = "priorities";
+  if (!cluster.scheduler->terms().explains_waits) return {};
   const scheduler::JobTools& tools = cluster.scheduler->job_tools();
   const std::vector<int64_t> numbers = numbers_to_compare(snapshot, job);
   views::WaitFacts facts;

@@ -21,6 +21,7 @@
 #include "file_cache.h"
 #include "mock.h"
 #include "refresher.h"
+#include "scheduler_choice.h"
 #include "sign_ins.h"
 #include "ssh_transport.h"
 #include "state.h"
@@ -37,7 +38,7 @@ void start_background_reader(const Cluster& cluster, const ReadOptions& options,
   if (force) {
     command.argv.emplace_back("--refresh");
   }
-  if (options.with_all_jobs) {
+  if (options.wants_all_jobs_of(cluster)) {
     command.argv.emplace_back(kWithAllJobsFlag);
   }
   if (options.with_job_log) {
@@ -49,7 +50,9 @@ void start_background_reader(const Cluster& cluster, const ReadOptions& options,
 /// The real clock, transport and cache of one cluster.
 struct RealSurroundings {
   explicit RealSurroundings(const Cluster& cluster)
-      : cluster(cluster), cache(cluster), transport(cluster, cache.folder()) {}
+      : cluster(cluster), cache(cluster), transport(cluster, cache.folder()) {
+    adopt_remembered_scheduler(cluster, cache);
+  }
 
   Surroundings get(const ReadOptions& options) {
     return {.clock = clock,
@@ -94,7 +97,7 @@ Reading read_cluster(const Cluster& cluster, const ReadOptions& options) {
     return reading_without_host(cluster, std::move(failure));
   }
   RealSurroundings real(cluster);
-  return Refresher(cluster, options, real.get(options)).run();
+  return refresh_with_right_scheduler(cluster, options, real.get(options));
 }
 
 bool is_due(const Cluster& cluster, const ReadOptions& options) {
@@ -140,6 +143,17 @@ ssh::Exchange query_cluster(const Cluster& cluster, scheduler::Query query,
     });
   }
   return exchange;
+}
+
+os::Command tunnel_through_login_node(const Cluster& cluster, const std::string& host,
+                                      int64_t port) {
+  const FileCache cache(cluster);
+  State state = cache.load_state();
+  const ssh::Link link(cluster.settings, cache.folder(), state.route);
+  if (!link.is_open()) {
+    throw std::runtime_error("ssh has no shared connection open to the login node");
+  }
+  return link.tunnel(host, port);
 }
 
 bool sign_in(const Cluster& cluster) {

@@ -68,7 +68,7 @@ history::Sighting sighting_of(const Cluster& cluster, const Section& section,
       .source = std::string(section.name),
       .read_at = part.read_at - error_of_own_clock(cluster, snapshot),
       .now = whole_seconds(part.read_at) - snapshot.skew,
-      .jobs = cluster.scheduler->read_jobs(section, part.text.view, snapshot.utc_offset)};
+      .jobs = cluster.scheduler->read_jobs(section, part.text.view, snapshot)};
   // A mock's queue may have no ids, and then says nothing about single jobs.
   const bool lacks_ids = sighting.jobs.empty() && !trim(part.text.view).empty();
   sighting.whole_queue = section.topic == Topic::Queue && !lacks_ids;
@@ -104,7 +104,7 @@ struct LogFetch {
 };
 
 LogFetch fetch_job_log(const Cluster& cluster, const Recorder::Asker& ask,
-                       const scheduler::LogSpan& span, seconds utc_offset) {
+                       const scheduler::LogSpan& span, const Snapshot& snapshot) {
   const scheduler::Query query{
       .sections = scheduler::sections_about(*cluster.scheduler, Topic::JobLog),
       .budget = 5min,
@@ -115,7 +115,7 @@ LogFetch fetch_job_log(const Cluster& cluster, const Recorder::Asker& ask,
     const scheduler::Answer* answer = exchange.reply.find(section.name);
     if (answer == nullptr) return {.trouble = exchange.fault.failure.message};
     if (answer->status != 0) return {.trouble = answer->cause()};
-    append(fetch.jobs, cluster.scheduler->read_jobs(section, answer->output.view, utc_offset));
+    append(fetch.jobs, cluster.scheduler->read_jobs(section, answer->output.view, snapshot));
   }
   return fetch;
 }
@@ -216,7 +216,7 @@ ImportProgress Recorder::import_since(sys_seconds since, const Report& report,
     if (from + stretch <= snapshot.now) {
       span.to = from + stretch;
     }
-    LogFetch fetch = fetch_job_log(cluster_, ask_, span, snapshot.utc_offset);
+    LogFetch fetch = fetch_job_log(cluster_, ask_, span, snapshot);
     if (fetch.trouble) {
       progress.trouble = fetch.trouble;
       break;

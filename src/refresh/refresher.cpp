@@ -20,6 +20,7 @@
 #include "cluster_status/text/strings.h"
 #include "freshness.h"
 #include "job_watch.h"
+#include "scheduler_choice.h"
 #include "sign_ins.h"
 #include "transport.h"
 
@@ -158,7 +159,7 @@ bool Refresher::vpn_allows_asking() {
 
 void Refresher::refresh_if_due() {
   deadline_ = clock_.steady() + schedule_.patience();
-  if (!has_work() || !take_lock()) {
+  if (!has_work() || !take_lock() || caller_.has_wrong_scheduler()) {
     cache_.unlock(Lock::Main);
     return;
   }
@@ -275,17 +276,17 @@ Reading Refresher::make_reading() {
   Findings& findings = caller_.findings;
   drop_outdated_parts(data_.capture, schedule_);
   Snapshot snapshot = findings.snapshot ? std::move(*findings.snapshot)
-                                        : read_measured_snapshot(cluster_, data_.capture);
+                                        : read_measured_snapshot(cluster_, data_.capture, options_);
   const sys_milliseconds now = clock_.now();
   if (const auto read_at = data_.capture.read_at(Topic::Nodes)) {
-    add_remembered_jobs(data_.memory, snapshot);
+    add_remembered_jobs(data_.memory, snapshot, options_.may_fold_jobs);
     if (!options_.with_error_lines || !settings_.error_lines) {
       for (Job& job : snapshot.jobs) {
         job.error_line.reset();
       }
     }
     // Reservations begin and end while the capture waits in the cache.
-    snapshot.now += whole_seconds(std::clamp(now - *read_at, 0ms, schedule_.core_interval()));
+    snapshot.now += whole_seconds(std::clamp(now - *read_at, 0ms, schedule_.data_interval()));
   }
 
   Report report = make_report(cluster_, data_.capture, std::move(snapshot), whole_seconds(now));
@@ -304,6 +305,14 @@ Reading Refresher::make_reading() {
           .log_reach = findings.log_reach,
           .events = std::move(findings.events),
           .next_at = next_at};
+}
+
+Reading refresh_with_right_scheduler(const Cluster& cluster, const ReadOptions& options,
+                                     const Surroundings& surroundings) {
+  Reading reading = Refresher(cluster, options, surroundings).run();
+  const bool has_nodes = reading.report.read_at.has_value();
+  if (has_nodes || !adopt_remembered_scheduler(cluster, surroundings.cache)) return reading;
+  return Refresher(cluster, options, surroundings).run();
 }
 
 }  // namespace cs::refresh

@@ -65,4 +65,8 @@ class Refresher {
   ErrorReader error_reader_;
 };
 
+/// Runs a `Refresher`, and a second one if the cluster has turned out to run another scheduler.
+Reading refresh_with_right_scheduler(const Cluster& cluster, const ReadOptions& options,
+                                     const Surroundings& surroundings);
+
 }  // namespace cs::refresh

@@ -37,23 +37,15 @@ bool is_worth_a_call(Topic topic) {
                            Topic::Queue, Topic::AllJobs, Topic::JobLog});
 }
 
-// `took` is the scheduler's time. `lasted` includes the link's and the login node's, which rest for
-// as long again.
-milliseconds paced(seconds usual, milliseconds took, milliseconds lasted) {
-  const milliseconds by_cost = std::max(std::min(kPacingFactor * took, kLongestWait), 2 * lasted);
-  // Below a second, the cost is no more than the grain of the login node's clock.
-  if (by_cost <= 1s) return usual;
-  return std::max<milliseconds>(usual, by_cost);
-}
-
-bool is_topic_wanted(Topic topic, const Settings& settings, const ReadOptions& options) {
+bool is_topic_wanted(Topic topic, const Cluster& cluster, const ReadOptions& options) {
+  const Settings& settings = cluster.settings;
   switch (topic) {
     case Topic::JobGpus:
       return settings.job_gpu_usage;
     case Topic::NodeGpus:
       return settings.gpu_detail;
     case Topic::AllJobs:
-      return options.with_all_jobs;
+      return options.wants_all_jobs_of(cluster);
     case Topic::JobLog:
       return options.with_job_log;
     case Topic::HiddenNodes:
@@ -71,6 +63,13 @@ bool is_topic_wanted(Topic topic, const Settings& settings, const ReadOptions& o
 
 }  // namespace
 
+milliseconds paced(seconds usual, milliseconds took, milliseconds lasted) {
+  const milliseconds by_cost = std::max(std::min(kPacingFactor * took, kLongestWait), 2 * lasted);
+  // Below a second, the cost is no more than the grain of the login node's clock.
+  if (by_cost <= 1s) return usual;
+  return std::max<milliseconds>(usual, by_cost);
+}
+
 bool may_be_read_alone(Topic topic) { return contains(kSlowTopics, topic); }
 
 std::vector<Section> wanted_sections(const Cluster& cluster, const ReadOptions& options) {
@@ -78,7 +77,7 @@ std::vector<Section> wanted_sections(const Cluster& cluster, const ReadOptions& 
   std::vector<Section> sections(of_scheduler.begin(), of_scheduler.end());
   sections.push_back(scheduler::kAgents);
   std::erase_if(sections, [&](const Section& section) {
-    return !is_topic_wanted(section.topic, cluster.settings, options);
+    return !is_topic_wanted(section.topic, cluster, options);
   });
   return sections;
 }
@@ -89,6 +88,11 @@ Schedule::Schedule(const Cluster& cluster, const ReadOptions& options, const Cac
       options_(options),
       data_(data),
       wanted_(wanted_sections(cluster, options)) {}
+
+// The probe of the nodes starts a program on each that is listed.
+bool Schedule::may_use_snapshot() const {
+  return options_.may_use_snapshot && !options_.force && !settings_.gpu_detail;
+}
 
 const Attempt& Schedule::last_attempt(const Section& section) const {
   static const Attempt kNever;
@@ -106,9 +110,17 @@ bool Schedule::is_core(const Section& section) const {
          !is_slow(section);
 }
 
-milliseconds Schedule::time_of_nodes() const {
-  return data_.state.startup.took + nodes_attempt().lasted;
+milliseconds Schedule::nodes_lasted() const {
+  milliseconds total = 0ms;
+  for (const Section& section : wanted_) {
+    if (section.topic == Topic::Nodes) {
+      total += last_attempt(section).lasted;
+    }
+  }
+  return total;
 }
+
+milliseconds Schedule::time_of_nodes() const { return data_.state.startup.took + nodes_lasted(); }
 
 bool Schedule::knows_time_of_nodes() const {
   return !data_.state.startup.ran_out && !nodes_attempt().is_owed;
@@ -173,7 +185,7 @@ milliseconds Schedule::core_interval() const {
   // Signing in happens only once, so it does not slow the pace.
   const Startup& startup = data_.state.startup;
   const milliseconds shell = startup.is_shell_alone || nodes_are_slow() ? startup.took : 0ms;
-  return paced(settings_.refresh_interval, slowest, shell + nodes_attempt().lasted);
+  return paced(settings_.refresh_interval, slowest, shell + nodes_lasted());
 }
 
 seconds Schedule::usual_interval(Topic topic) const {
@@ -213,10 +225,12 @@ bool Schedule::may_have_missed_endings(sys_milliseconds now) const {
   return !read_at || now - *read_at > std::max(kLongestSafeGap, 2 * interval(Topic::OwnJobs));
 }
 
-// It was never tried, its file is lost, or the last probe left out partitions that we show.
+// It was never tried, its file is lost, it is only from the site's snapshot, or the last probe left
+// out partitions that we show.
 bool Schedule::is_lacking(const Section& section) const {
   const Attempt* attempt = data_.state.attempt_at(section);
   if (attempt == nullptr || (attempt->error.empty() && !data_.capture.has(section))) return true;
+  if (attempt->is_published && !may_use_snapshot()) return true;
   if (section.topic != Topic::NodeGpus || attempt->note.empty()) return false;
 
   const std::vector<std::string> covered = split_list(attempt->note);

@@ -20,6 +20,9 @@ class Schedule {
  public:
   Schedule(const Cluster& cluster, const ReadOptions& options, const CachedData& data);
 
+  const ReadOptions& options() const { return options_; }
+  /// Otherwise what came from the site's snapshot counts as lacking.
+  bool may_use_snapshot() const;
   /// The sections that this run has a use for, whether they are in the cache or not.
   const std::vector<scheduler::Section>& wanted() const { return wanted_; }
   /// Between the reads of a section, pacing included.
@@ -30,6 +33,8 @@ class Schedule {
   seconds usual_interval(scheduler::Topic topic) const;
   /// Between the reads of the nodes, and of the user's jobs unless those are slow.
   milliseconds core_interval() const;
+  /// The same with the wait for the site's snapshot, where that is in use.
+  milliseconds data_interval() const { return core_interval() + data_.state.snapshot_interval; }
   /// Jobs may have ended, and been forgotten by the scheduler, since the user's were last read.
   bool may_have_missed_endings(sys_milliseconds now) const;
 
@@ -70,6 +75,7 @@ class Schedule {
     return last_attempt(first_about(scheduler::Topic::Nodes));
   }
   bool is_core(const scheduler::Section& section) const;
+  milliseconds nodes_lasted() const;
   milliseconds time_of_nodes() const;
   seconds main_budget() const;
   bool is_pointless(const scheduler::Section& section) const;
@@ -88,6 +94,10 @@ class Schedule {
   const CachedData& data_;
   std::vector<scheduler::Section> wanted_;
 };
+
+/// The time between two reads. `took` is the scheduler's time. `lasted` includes the link's and the
+/// login node's, which rest for as long again.
+milliseconds paced(seconds usual, milliseconds took, milliseconds lasted);
 
 /// Whether the topic can do without the main call, should it be slow.
 bool may_be_read_alone(scheduler::Topic topic);

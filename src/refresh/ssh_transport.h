@@ -25,7 +25,7 @@ class SshTransport final : public Transport {
  public:
   /// ssh's sockets and small files go into `folder`.
   SshTransport(const Cluster& cluster, std::string folder)
-      : settings_(cluster.settings), scheduler_(*cluster.scheduler), folder_(std::move(folder)) {}
+      : settings_(cluster.settings), scheduler_(cluster.scheduler), folder_(std::move(folder)) {}
 
   VpnState check_vpn() override;
   VpnState connect_vpn(const VpnState& state, const os::Heartbeat& heartbeat) override;
@@ -38,7 +38,7 @@ class SshTransport final : public Transport {
 
  private:
   const Settings& settings_;
-  const scheduler::Scheduler& scheduler_;
+  SchedulerInUse scheduler_;
   std::string folder_;
 };
 

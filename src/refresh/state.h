@@ -36,6 +36,10 @@ struct Attempt {
   /// It is to be read in the background as soon as may be: a refresh had too little time for it, or
   /// the user asked.
   bool is_owed = false;
+  /// The site's snapshot answered it.
+  bool is_published = false;
+  /// That of the cached text, if it is the snapshot's.
+  std::string version;
 };
 
 /// The wait until our script runs on the login node.
@@ -75,6 +79,10 @@ struct State {
   std::map<std::string, Attempt, std::less<>> attempts;
   Startup startup;
   ssh::Route route;
+  /// Why the site's snapshot was of no use when it was last tried.
+  std::string snapshot_trouble;
+  /// Between its readings of the nodes. It is 0 while they are read directly.
+  seconds snapshot_interval = 0s;
   /// When the last refresh of the nodes finished, and the last forced one.
   sys_milliseconds finished_at;
   sys_milliseconds forced_at;

@@ -11,6 +11,12 @@ std::string_view Capture::text(const Section& section) const {
   return part == nullptr ? std::string_view() : part->text.view;
 }
 
+void Capture::page_out() const {
+  for (const auto& [section, part] : parts) {
+    part.text.page_out();
+  }
+}
+
 void Capture::set(const Section& section, std::string text, sys_milliseconds read_at) {
   parts[section] = {.text = os::SharedText::from(std::move(text)), .read_at = read_at};
 }

@@ -68,29 +68,30 @@ void set_shorthand(Submission& submission, const GpuShorthand& shorthand) {
   submission.shorthand = shorthand;
 }
 
-void read_job_script(const Scheduler& scheduler, Submission& submission) {
-  const std::string& path = submission.script;
+}  // namespace
+
+const std::string& TypedRequest::script_at(const std::string& path) {
+  if (const std::string* known = find_value(scripts_, path)) return *known;
   constexpr size_t kLargestScript = 16 * os::kMebibyte;
-  const auto text = os::read_file(path, kLargestScript);
+  auto text = os::read_file(path, kLargestScript);
   if (!text) {
     throw UsageError(
         fmt::format("\"{}\" is neither COUNT, TYPE:COUNT nor a script that can be read: {}", path,
                     os::why_unread(kLargestScript)));
   }
-  scheduler.read_script(*text, path, submission);
+  return scripts_[path] = std::move(*text);
 }
 
-}  // namespace
-
-void read_submission(const Scheduler& scheduler, const std::vector<std::string>& words,
-                     Submission& submission) {
-  if (words.empty() && !submission.vram) {
+Submission TypedRequest::read_as(const Scheduler& scheduler, std::string_view gpu_type_resource) {
+  Submission submission = base_;
+  submission.gpu_type_resource = gpu_type_resource;
+  if (words_.empty() && !submission.vram) {
     throw UsageError(
         fmt::format("fit needs a request, such as 4, a100:4, {}'s flags or a job script",
                     scheduler.terms().submit));
   }
 
-  for (const std::string& word : scheduler.read_flags(words, submission)) {
+  for (const std::string& word : scheduler.read_flags(words_, submission)) {
     const bool names_a_file = !parse_int(word) && os::exists(word);
     if (const auto shorthand = names_a_file ? std::nullopt : read_gpu_shorthand(word)) {
       set_shorthand(submission, *shorthand);
@@ -101,9 +102,10 @@ void read_submission(const Scheduler& scheduler, const std::vector<std::string>&
     }
   }
   if (!submission.script.empty()) {
-    read_job_script(scheduler, submission);
+    scheduler.read_script(script_at(submission.script), submission.script, submission);
   }
   scheduler.settle_request(submission);
+  return submission;
 }
 
 Submission read_request(const Scheduler& scheduler, std::string_view text) {

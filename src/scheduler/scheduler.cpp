@@ -25,6 +25,11 @@ std::string script_for(const Scheduler& scheduler, const Query& query, std::stri
   script.set_variable("BUDGET", budget);
   script.define(embedded::kFrameSh);
   script.call({"open_reply"});
+  if (!query.detection.empty()) {
+    script.define(embedded::kProfileSh);
+    script.define(query.detection);
+    script.call({"detect_scheduler", std::string(scheduler.key())});
+  }
   scheduler.add_commands(query, script);
   for (const ExtraCommand& extra : query.extras) {
     std::vector<std::string> words{"ask", extra.name, budget};

@@ -31,7 +31,7 @@ Overview overview_for_page(const refresh::ChosenClusters& clusters,
   if (!parameters.empty()) {
     net::refuse_parameter(parameters.front().first);
   }
-  return refresh::read_overview(clusters, {});
+  return refresh::read_overview(clusters, {.may_use_snapshot = true});
 }
 
 net::HttpResponse serve_summary(const refresh::ChosenClusters& clusters,
@@ -53,7 +53,7 @@ net::HttpResponse serve_summary(const refresh::ChosenClusters& clusters,
 net::HttpResponse serve_document(const refresh::ChosenClusters& clusters,
                                  const net::Parameters& parameters) {
   return {.type = net::kJsonType,
-          .body = to_json_line(views::overview_json(overview_for_page(clusters, parameters)))};
+          .body = views::overview_json_line(overview_for_page(clusters, parameters))};
 }
 
 }  // namespace

@@ -4,7 +4,7 @@ _cluster_status() {
   local word=${COMP_WORDS[COMP_CWORD]} choices='' command=() each
   for each in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
     case $each in
-      fit | jobs | logs | cancel | who | waits | doctor | login | capture | record | heatmap | serve | export | analyze | agent | dcgm) [ ${#command[@]} -gt 0 ] || command=("$each") ;;
+      fit | jobs | logs | cancel | who | waits | doctor | login | capture | publish | record | heatmap | serve | export | analyze | agent | dcgm) [ ${#command[@]} -gt 0 ] || command=("$each") ;;
       prolog | epilog | report) command+=("$each") ;;
     esac
   done

@@ -9,6 +9,7 @@ add_layer(slurm
     flag_reader.cpp
     flag_values.cpp
     foreign_directives.cpp
+    gres_conf.cpp
     hidden_plans.cpp
     job_detail.cpp
     job_fields.cpp
@@ -26,16 +27,24 @@ add_layer(slurm
     rerun.cpp
     rules.cpp
     sacct.cpp
+    saved_columns.cpp
+    saved_jobs.cpp
+    saved_json.cpp
+    saved_layout.cpp
     saved_log.cpp
+    saved_row.cpp
+    saved_table.cpp
     sbatch_flags.cpp
     sbatch_reading.cpp
     sbatch_request.cpp
     sbatch_writing.cpp
     site.cpp
+    site_sharing.cpp
     slurm.cpp
     slurmd.cpp
     squeue.cpp
     submit_line.cpp
+    sweeps.cpp
     wait_reasons.cpp
 )
 embed_files(slurm
@@ -46,7 +55,6 @@ embed_files(slurm
     remote/node_probe.sh
     remote/nodes_and_jobs.sh
     remote/probe_in_job.sh
-    remote/probe_one_node.sh
     remote/rules.sh
     remote/setup.sh
     remote/short_sacct.sh

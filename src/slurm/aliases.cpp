@@ -11,47 +11,9 @@
 #include "fields.h"
 
 namespace cs::slurm {
-namespace {
-
-std::string_view alias_stem(NameKind kind) {
-  switch (kind) {
-    case NameKind::User:
-      return "user";
-    case NameKind::Account:
-      return "account";
-    case NameKind::Group:
-      return "group";
-    case NameKind::Host:
-      return "node";
-    case NameKind::Job:
-      return "job";
-    case NameKind::Reservation:
-      return "reservation";
-    case NameKind::Cluster:
-      return "cluster";
-    default:
-      return "";
-  }
-}
-
-}  // namespace
 
 std::string Aliases::alias_of(NameKind kind, std::string_view name) {
-  const bool has_a_meaning = kind != NameKind::Job && equals_any(name, {"root", "ALL"});
-  if (unless_null(name).empty() || has_a_meaning) return std::string(name);
-
-  // Users, accounts and groups share their aliases, since a label or a partition may be named after
-  // any of them.
-  const bool is_personal =
-      is_one_of(kind, {NameKind::Account, NameKind::Group, NameKind::MaybePersonal});
-  auto& known = known_[is_personal ? NameKind::User : kind];
-  if (const std::string* alias = find_value(known, name)) return *alias;
-  if (kind == NameKind::MaybePersonal) return std::string(name);
-
-  ++counts_[kind];
-  std::string alias = fmt::format("{}{:03}", alias_stem(kind), counts_[kind]);
-  known.emplace(name, alias);
-  return alias;
+  return unless_null(name).empty() ? std::string(name) : names_.alias_of(kind, name);
 }
 
 std::string Aliases::alias_of_id(std::string_view id) {

@@ -1,33 +1,16 @@
 #pragma once
 
-#include <cstdint>
-#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
 
+#include "cluster_status/scheduler/aliases.h"
+
 namespace cs::slurm {
 
-/// What a value in Slurm's output is, as far as privacy goes.
-enum class NameKind {
-  /// It gives nothing away.
-  Harmless,
-  /// It is left out, because it cannot be disguised.
-  Dropped,
-  User,
-  Account,
-  Group,
-  Host,
-  Job,
-  Reservation,
-  Cluster,
-  /// Why a job waits, which may go on to list nodes.
-  WaitReason,
-  /// A partition or a QOS, which is replaced only where it is named after someone.
-  MaybePersonal
-};
+using scheduler::NameKind;
 
-/// Replaces names, the same name always alike.
+/// Replaces the names in Slurm's values.
 class Aliases {
  public:
   /// For a value that may be a list, such as "alice,-bob" or "gpu[1-2]".
@@ -40,8 +23,7 @@ class Aliases {
 
  private:
   std::map<std::string, std::string> ids_;
-  std::map<NameKind, std::map<std::string, std::string, std::less<>>> known_;
-  std::map<NameKind, int64_t> counts_;
+  scheduler::NameAliases names_;
 };
 
 }  // namespace cs::slurm

@@ -14,6 +14,7 @@
 #include "aliases.h"
 #include "cluster_status/model/job.h"
 #include "cluster_status/scheduler/section.h"
+#include "cluster_status/scheduler/snapshot_parts.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/numbers.h"
 #include "cluster_status/text/strings.h"
@@ -166,7 +167,7 @@ class Anonymiser {
     const std::string user = aliases_.alias_of(NameKind::User, snapshot_.user);
     const std::string groups = aliases_.replace_in(NameKind::Group, join(snapshot_.groups, ","));
     return fmt::format("user={}\ngroups={}\nversion={}\n", user, replace_all(groups, ",", " "),
-                       identity_value(original_.text(kIdentity), "version"));
+                       scheduler::identity_value(original_.text(kIdentity), "version"));
   }
 
   // Only Key=Value words survive, and only in the lines that we read.

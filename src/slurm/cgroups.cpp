@@ -1,7 +1,9 @@
 #include "cgroups.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -101,18 +103,46 @@ void find_v1_jobs_under(const std::string& top, std::string_view controller, Job
   }
 }
 
-// Each controller has "slurm", or "slurm_NODE". The freezer comes first, since it is the one that
-// tracks processes.
+// Slurm's folders are near the top, unless slurmd runs in a container or has a slice of its own.
+// `is_wanted` is given a folder's name.
+std::vector<std::string> find_cgroups(const std::string& root,
+                                      const std::function<bool(std::string_view)>& is_wanted) {
+  constexpr size_t kMostFolders = 5000;
+  std::vector<std::string> found;
+  std::vector<std::string> folders{root};
+  for (size_t next = 0; next < std::min(folders.size(), kMostFolders); ++next) {
+    for (const std::string& name : os::list_subdirs(folders[next])) {
+      std::string path = fmt::format("{}/{}", folders[next], name);
+      if (is_wanted(name)) {
+        found.push_back(std::move(path));
+      } else {
+        folders.push_back(std::move(path));
+      }
+    }
+  }
+  return found;
+}
+
+bool is_for_node(std::string_view name_in_folder, const NodeLocation& location) {
+  return name_in_folder.empty() || location.node.empty() || name_in_folder == location.node;
+}
+
+// The freezer comes first, since it is the one that tracks processes.
+constexpr std::array<std::string_view, 6> kV1Controllers{"freezer", "cpuset",      "memory",
+                                                         "cpuacct", "cpu,cpuacct", "devices"};
+
+// Each controller has "slurm", or "slurm_NODE".
 void find_v1_jobs(const NodeLocation& location, JobsById& jobs) {
-  for (const std::string_view controller :
-       {"freezer", "cpuset", "memory", "cpuacct", "cpu,cpuacct", "devices"}) {
+  const auto is_slurms = [](std::string_view name) {
+    return name == "slurm" || name.starts_with("slurm_");
+  };
+  for (const std::string_view controller : kV1Controllers) {
     const std::string root = fmt::format("{}/{}", location.cgroup_root, controller);
-    for (const std::string& name : os::list_subdirs(root)) {
-      std::string_view node = name;
-      const bool is_for_our_node =
-          consume_prefix(node, "slurm_") && (location.node.empty() || node == location.node);
-      if (name == "slurm" || is_for_our_node) {
-        find_v1_jobs_under(fmt::format("{}/{}", root, name), controller, jobs);
+    for (const std::string& top : find_cgroups(root, is_slurms)) {
+      std::string_view node = base_name(top);
+      take_until(node, '_');
+      if (is_for_node(node, location)) {
+        find_v1_jobs_under(top, controller, jobs);
       }
     }
   }
@@ -158,29 +188,41 @@ void add_v2_job(const NodeLocation& location, const std::string& folder, JobsByI
   jobs[id] = std::move(job);
 }
 
-// The slice has "slurmstepd.scope", or "NODE_slurmstepd.scope", with a folder for each job.
-void find_v2_jobs(const NodeLocation& location, const std::string& slice, JobsById& jobs) {
-  for (const std::string& scope : os::list_subdirs(slice)) {
-    std::string_view node = scope;
-    const bool is_for_our_node = consume_suffix(node, "_slurmstepd.scope") &&
-                                 (location.node.empty() || node == location.node);
-    if (scope != "slurmstepd.scope" && !is_for_our_node) continue;
-    for (const std::string& name : os::list_subdirs(fmt::format("{}/{}", slice, scope))) {
+// "slurmstepd.scope", or "NODE_slurmstepd.scope", has a folder for each job.
+void find_v2_jobs(const NodeLocation& location, JobsById& jobs) {
+  constexpr std::string_view kScope = "slurmstepd.scope";
+  const bool has_v1 = os::is_dir(location.cgroup_root + "/freezer");
+  const std::string root = has_v1 ? location.cgroup_root + "/unified" : location.cgroup_root;
+  const auto is_scope = [&](std::string_view name) { return name.ends_with(kScope); };
+  for (const std::string& scope : find_cgroups(root, is_scope)) {
+    std::string_view node = base_name(scope);
+    consume_suffix(node, kScope);
+    consume_suffix(node, "_");
+    if (!is_for_node(node, location)) continue;
+    for (const std::string& name : os::list_subdirs(scope)) {
       if (name != "system" && name != "slurmd") {
-        add_v2_job(location, fmt::format("{}/{}/{}", slice, scope, name), jobs);
+        add_v2_job(location, fmt::format("{}/{}", scope, name), jobs);
       }
     }
   }
 }
 
-}  // namespace
-
-JobsById find_jobs_in_cgroups(const NodeLocation& location) {
+JobsById read_job_cgroups(const NodeLocation& location) {
   JobsById jobs;
   find_v1_jobs(location, jobs);
-  find_v2_jobs(location, location.cgroup_root + "/system.slice", jobs);
-  find_v2_jobs(location, location.cgroup_root + "/unified/system.slice", jobs);
+  find_v2_jobs(location, jobs);
+  return jobs;
+}
 
+}  // namespace
+
+bool has_job_cgroups(NodeLocation location) {
+  location.node.clear();
+  return !read_job_cgroups(location).empty();
+}
+
+JobsById find_jobs_in_cgroups(const NodeLocation& location) {
+  JobsById jobs = read_job_cgroups(location);
   for (auto& [id, job] : jobs) {
     std::ranges::sort(job.pids);
     job.pids.erase(std::unique(job.pids.begin(), job.pids.end()), job.pids.end());

@@ -11,4 +11,7 @@ namespace cs::slurm {
 std::map<std::string, scheduler::JobProcesses> find_jobs_in_cgroups(
     const scheduler::NodeLocation& location);
 
+/// Whether any job has a cgroup on this host, even one with no process in it yet.
+bool has_job_cgroups(scheduler::NodeLocation location);
+
 }  // namespace cs::slurm

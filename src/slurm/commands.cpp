@@ -1,14 +1,16 @@
 #include "commands.h"
 
-#include <algorithm>
 #include <array>
-#include <optional>
 #include <string>
 #include <string_view>
 
 #include <fmt/format.h>
 
+#include "cluster_status/scheduler/asking.h"
+#include "cluster_status/scheduler/gpu_probe.h"
 #include "cluster_status/scheduler/section.h"
+#include "cluster_status/scheduler/site_snapshot.h"
+#include "cluster_status/scheduler/snapshot_parts.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
 #include "embedded.h"
@@ -20,15 +22,9 @@ namespace cs::slurm {
 namespace {
 
 using scheduler::Answer;
+using scheduler::identity_value;
 using scheduler::Query;
 using scheduler::Script;
-
-constexpr std::string_view kGpuQuery =
-    "nvidia-smi --query-gpu=index,name,memory.used,memory.total,utilization.gpu "
-    "--format=csv,noheader,nounits";
-constexpr std::string_view kMeanQuery = "nvidia-smi -q -d UTILIZATION";
-// The rows of the first, and what `gpu::use_mean_utilisation` needs of the second.
-constexpr std::string_view kWantedLines = "^[0-9]|^GPU |Samples$|Avg";
 
 struct RemoteFunction {
   Section section;
@@ -57,15 +53,8 @@ constexpr auto kRemoteFunctions = std::to_array<RemoteFunction>({
     {scheduler::kNodeGpus, embedded::kNodeProbeSh, "probe_nodes"},
 });
 
-std::string unix_time_or_empty(std::optional<sys_seconds> time) {
-  return time ? std::to_string(to_unix(*time)) : "";
-}
-
 void add_setup(const Query& query, Script& script) {
-  const seconds short_budget = std::max(1s, query.budget / 3);
-  script.set_variable("SHORT_BUDGET", std::to_string(short_budget.count()));
-  script.set_variable(
-      "ME", query.asks_for(Topic::Identity) ? "" : identity_value(query.identity, "user"));
+  scheduler::set_session_variables(query, script);
   script.set_variable("VERSION", identity_value(query.identity, "version"));
   script.set_variable("SAVED_PATH", identity_value(query.identity, "path"));
   script.set_variable("SAVED_CONF", identity_value(query.identity, "conf"));
@@ -76,12 +65,21 @@ void add_setup(const Query& query, Script& script) {
 void add_nodes_and_jobs(const Query& query, Script& script) {
   const std::string* reserved = find_value(query.notes, kReservations.name);
   script.set_variable("KNOWN_RESERVED", reserved == nullptr ? "" : *reserved);
-  script.set_variable("NODES_EXTRA", std::to_string(query.extra_for_nodes.count()));
-  // Slow jobs must leave time for the rules, without which the counts may be too high.
-  script.set_variable("JOBS_BUDGET", std::to_string(std::max(1s, query.budget * 2 / 3).count()));
   script.set_variable("JOB_FORMAT", own_jobs_format());
   script.set_variable("OLD_JOB_FORMAT", old_own_jobs_format());
   script.define(embedded::kNodesAndJobsSh);
+
+  if (!query.site_token.empty()) {
+    script.set_variable("EVERYONES_JOB_FORMAT", everyones_jobs_format(query.site_token));
+    script.define(embedded::kAllJobsSh);
+    if (query.asks_for(Topic::Nodes)) {
+      script.call({"ask_every_node"});
+    }
+    if (query.asks_for(Topic::OwnJobs)) {
+      script.call({"ask_everyones_jobs"});
+    }
+    return;
+  }
 
   const bool with_nodes = query.asks_for(Topic::Nodes);
   const bool with_jobs = query.asks_for(Topic::OwnJobs);
@@ -93,7 +91,7 @@ void add_nodes_and_jobs(const Query& query, Script& script) {
     script.call({"ask_nodes"});
   }
   if (with_jobs) {
-    script.call({"ask_own_jobs"});
+    script.call({"unless_published", std::string(kOwnJobs.name), "ask_own_jobs"});
   }
 }
 
@@ -101,19 +99,12 @@ void set_accounting_variables(const Query& query, Script& script) {
   script.set_variable("FIELD_SEPARATOR", std::string(1, kFieldSeparator));
   script.set_variable("ACCOUNTING_FORMAT", join(accounting_columns(), ","));
   script.set_variable("SHORT_SACCT", scheduler::compact_shell(embedded::kShortSacctSh));
-  script.set_variable("ONLY_JOB", query.only_job);
-  script.set_variable("LOG_REACH", std::to_string(query.log.reach.count()));
-  script.set_variable("LOG_FROM", unix_time_or_empty(query.log.from));
-  script.set_variable("LOG_TO", unix_time_or_empty(query.log.to));
+  scheduler::set_ended_job_variables(query, script);
 }
 
 void set_probe_variables(const Query& query, Script& script) {
-  script.set_variable("GPU_QUERY", kGpuQuery);
-  script.set_variable("MEAN_QUERY", kMeanQuery);
-  script.set_variable("WANTED_LINES", kWantedLines);
+  scheduler::define_gpu_probe(query, script);
   script.set_variable("PROBE_PARTITIONS", join(query.probe_partitions, ","));
-  script.set_variable("PROBE_TIMEOUT", std::to_string(query.probe_timeout.count()));
-  script.set_variable("PROBE_ONE_NODE", scheduler::compact_shell(embedded::kProbeOneNodeSh));
   script.set_variable("PROBE_IN_JOB", scheduler::compact_shell(embedded::kProbeInJobSh));
 }
 
@@ -122,31 +113,29 @@ Failure explain_failed_command(std::string_view command, const Answer& answer) {
     return {.kind = Failure::Kind::SchedulerMissing,
             .message = fmt::format("Slurm's {} was not found, even on the login PATH", command),
             .remedy =
-                "Point SSH_HOST at a Slurm login node, or put Slurm on the PATH in your shell "
-                "profile there."};
+                "Point SSH_HOST at a login node of Slurm, PBS or LSF, or put the scheduler on the "
+                "PATH in your shell profile there."};
   }
 
-  const std::string said = to_lower(answer.error) + to_lower(answer.output.view.substr(0, 2000));
-  const std::string message = fmt::format("{} failed: {}", command, answer.cause());
-  if (contains_any(said, {"access/permission denied", "access denied"})) {
-    return {.kind = Failure::Kind::Denied,
-            .message = message,
-            .remedy = "This site hides that from users (PrivateData); ask its administrators."};
-  }
-  const bool controller_is_silent = contains_any(
-      said,
-      {"unable to contact", "timed out", "connection refused", "zero bytes", "connection failure"});
-  if (answer.timed_out() || controller_is_silent) {
-    return {.kind = Failure::Kind::Controller,
-            .message = "The Slurm controller does not answer: " + message,
-            .remedy =
-                "Nothing to do here: it is asked again by itself. If it lasts, tell the "
-                "administrators."};
-  }
-  return {.kind = Failure::Kind::Scheduler,
-          .message = message,
-          .remedy = fmt::format("Run {} on the login node to see the whole message.", command)};
+  return scheduler::explain_complaint(
+      command, answer,
+      {.of_denial = {"access/permission denied", "access denied"},
+       .remedy_for_denial =
+           "This site hides that from users (PrivateData); ask its administrators.",
+       .of_silence = {"unable to contact", "timed out", "connection refused", "zero bytes",
+                      "connection failure"},
+       .server = "Slurm controller"});
 }
+
+std::string own_jobs_without_paths(std::string_view text) {
+  std::string jobs;
+  while (!trim(text).empty()) {
+    jobs += without_paths(take_until(text, kRecordSeparator)) + "\n";
+  }
+  return jobs;
+}
+
+}  // namespace
 
 bool has_worked(const Section& section, const Answer& answer) {
   // Some versions exit 1 when there is none.
@@ -156,10 +145,9 @@ bool has_worked(const Section& section, const Answer& answer) {
   return answer.status == 0;
 }
 
-}  // namespace
-
 void add_slurm_commands(const Query& query, Script& script) {
   add_setup(query, script);
+  scheduler::add_snapshot_reader(query, kSlurmKey, script);
   if (query.asks_for(Topic::Nodes) || query.asks_for(Topic::OwnJobs)) {
     add_nodes_and_jobs(query, script);
   }
@@ -177,7 +165,7 @@ void add_slurm_commands(const Query& query, Script& script) {
   for (const RemoteFunction& function : kRemoteFunctions) {
     if (contains(query.sections, function.section)) {
       script.define(function.file);
-      script.call({function.name});
+      script.call({"unless_published", std::string(function.section.name), function.name});
     } else if (function.section == kReservations && query.asks_for(Topic::Nodes)) {
       script.call({"ask_reservations_if_changed"});
     }
@@ -204,10 +192,15 @@ bool keep_slurm_answer(const Section& section, const Answer& answer, sys_millise
                        scheduler::Capture& capture) {
   if (!has_worked(section, answer)) return false;
 
-  if (section == kLimits && capture.read_at(Topic::OwnJobs) == read_at) {
+  const auto* own_jobs = capture.find(Topic::OwnJobs);
+  if (section == kLimits && own_jobs != nullptr &&
+      (own_jobs->read_at == read_at || own_jobs->is_just_published)) {
     capture.set(section,
-                fmt::format("{}{}{}", answer.output.view, kRecordSeparator, capture.text(kOwnJobs)),
+                fmt::format("{}{}{}", answer.output.view, kRecordSeparator, own_jobs->text.view),
                 read_at);
+  } else if (section == kOwnJobs && answer.is_published) {
+    // Whoever writes the snapshot must not choose which of the user's files we read.
+    capture.set(section, own_jobs_without_paths(answer.output.view), read_at);
   } else {
     capture.parts[section] = {.text = answer.output, .read_at = read_at};
   }

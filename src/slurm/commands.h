@@ -18,4 +18,6 @@ Failure check_slurm_reply(const scheduler::Query& query, const scheduler::Reply&
 bool keep_slurm_answer(const Section& section, const scheduler::Answer& answer,
                        sys_milliseconds read_at, scheduler::Capture& capture);
 
+bool has_worked(const Section& section, const scheduler::Answer& answer);
+
 }  // namespace cs::slurm

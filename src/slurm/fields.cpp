@@ -60,11 +60,8 @@ std::string_view unless_null(std::string_view text) {
 }
 
 std::optional<sys_seconds> read_time(std::string_view text, seconds utc_offset) {
-  constexpr int64_t kYear10000 = 253'402'300'800;
-  const auto count = parse_int(text);
-  if (!count) return parse_iso(text, utc_offset);
-  if (*count <= 0 || *count >= kYear10000) return std::nullopt;
-  return from_unix(*count);
+  if (const auto time = parse_unix_time(text)) return time;
+  return parse_iso(text, utc_offset);
 }
 
 std::string_view resource_name(std::string_view name) {

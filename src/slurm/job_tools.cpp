@@ -84,11 +84,8 @@ class SlurmJobTools final : public scheduler::JobTools {
   std::vector<LogFile> log_files(const Job& job) const override {
     const JobOutput& output = job.output;
     if (output.is_terminal || (output.out.empty() && job.work_dir.empty())) return {};
-    const std::string out = output_path(output.out, job);
-    const std::string errors = output.errors.empty() ? out : output_path(output.errors, job);
-    if (errors == out) return {{.path = out}};
-    return {{.path = out, .stream = LogFile::Stream::Output},
-            {.path = errors, .stream = LogFile::Stream::Errors}};
+    return scheduler::log_files_at(output_path(output.out, job),
+                                   output.errors.empty() ? "" : output_path(output.errors, job));
   }
 
   std::string script_path(const Job& job) const override { return job_script_path(job); }
@@ -116,10 +113,13 @@ class SlurmJobTools final : public scheduler::JobTools {
     return sbatch_rerun(job, tasks, larger, script);
   }
 
-  std::vector<std::string> cancel_command(const std::vector<std::string>& ids) const override {
+  std::vector<std::string> cancel_command(const std::vector<ChosenJob>& jobs) const override {
     std::vector<std::string> command{"scancel", "--"};
-    for (const std::string& id : ids) {
-      command.push_back(without_throttle(id));
+    for (const ChosenJob& job : jobs) {
+      // The user may have spelt a range as PBS and LSF do.
+      const bool lacks_underscore = names_tasks(job.id) && !contains(job.id, '_');
+      command.push_back(
+          without_throttle(lacks_underscore ? replace_all(job.id, "[", "_[") : job.id));
     }
     return command;
   }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cluster_status/model/gpu_model.h"
 #include "cluster_status/model/resources.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/lists.h"
@@ -16,16 +17,6 @@ namespace {
 
 constexpr int64_t kMostCardsOfAType = 4096;
 constexpr size_t kMostKindsOfGres = 64;
-
-// Such as 1g.10gb, nvidia_a100_3g.39gb and 1c.3g.20gb.
-bool is_mig_type(std::string_view type) {
-  for (size_t at = type.find("g."); at != std::string_view::npos; at = type.find("g.", at + 1)) {
-    const bool between_digits =
-        at > 0 && is_digit(type[at - 1]) && at + 2 < type.size() && is_digit(type[at + 2]);
-    if (between_digits) return true;
-  }
-  return type.starts_with("mig") || contains_any(type, {"_mig", "-mig"});
-}
 
 GpuGroup* group_of_type(Node& node, std::string_view type) {
   const auto found = std::ranges::find(node.gpu_groups, type, &GpuGroup::type);
@@ -82,11 +73,20 @@ int64_t count_shared_cards(const Gres& gres) {
   return gres.count;
 }
 
+void note_used_numbers(const Gres& gres, Node& node) {
+  std::string_view list = gres.note;
+  if (node.gpu_groups.size() < 2 || !consume_prefix(list, "IDX:")) return;
+  if (GpuGroup* group = group_of_type(node, gres.type)) {
+    group->used_numbers = expand_range(list, static_cast<size_t>(group->total));
+  }
+}
+
 void read_use_from_gres(std::string_view list, Node& node) {
   while (!list.empty()) {
     const Gres gres = read_gres(take_list_item(list));
     if (gres.is_gpu()) {
       use_cards(node, gres.type, gres.count);
+      note_used_numbers(gres, node);
     } else if (ExtraResource* extra = find_by_name(node.extras, gres.name)) {
       extra->used = std::min(extra->used + gres.count, extra->total);
       if (extra->shares_gpu) {

@@ -109,8 +109,10 @@ void add_request_and_fate(Job& job, const QueueRow& row, seconds utc_offset) {
 }
 
 void read_whole_rows(std::string_view text, OwnJobSource own_jobs, Snapshot& snapshot) {
-  snapshot.queue.plans_known = !snapshot.site.hides_jobs;
-  snapshot.queue.running_known = !snapshot.site.hides_jobs;
+  const bool has_every_job =
+      !snapshot.site.hides_jobs && after_last(trim(text), '\n') != kRowsAreWithheld;
+  snapshot.queue.plans_known = has_every_job;
+  snapshot.queue.running_known = has_every_job;
   for (Partition& partition : snapshot.partitions) {
     partition.competing = 0;
   }
@@ -152,8 +154,10 @@ void read_whole_queue(std::string_view text, OwnJobSource own_jobs, Snapshot& sn
     // By Slurm's own word, so that a job counts the same for its owner as for everyone else.
     if (is_over(job.state)) continue;
     const int64_t competing = competing_tasks(job.id, standing_of(job.cause, /*has_plan=*/false));
-    add_to_partitions(snapshot, job.partition, job.state_text,
-                      {.all = job.tasks, .own = job.tasks, .competing = competing});
+    const int64_t tasks = job.tasks + job.folded_alike;
+    add_to_partitions(
+        snapshot, job.partition, job.state_text,
+        {.all = tasks, .own = tasks, .competing = competing * (1 + job.folded_alike)});
   }
 }
 

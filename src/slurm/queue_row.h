@@ -34,6 +34,9 @@ struct QueueRow {
   std::string_view reason;
 };
 
+/// The last line of a published queue that lacks jobs which hold or await nodes of ours.
+inline constexpr std::string_view kRowsAreWithheld = "withheld";
+
 /// The argument of squeue's -O.
 std::string queue_format();
 /// The same columns for its -o, for versions before 20.11. Those that it lacks stay empty.

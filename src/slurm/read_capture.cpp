@@ -1,7 +1,7 @@
 #include "read_capture.h"
 
-#include <algorithm>
-#include <chrono>
+#include <map>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -10,6 +10,7 @@
 #include "cluster_status/model/own_jobs.h"
 #include "cluster_status/model/own_use.h"
 #include "cluster_status/model/rules.h"
+#include "cluster_status/scheduler/snapshot_parts.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
@@ -19,36 +20,26 @@
 #include "nodes.h"
 #include "queue.h"
 #include "rules.h"
-#include "sacct.h"
 #include "sections.h"
 #include "site.h"
 #include "squeue.h"
+#include "sweeps.h"
 
 namespace cs::slurm {
 namespace {
 
 using scheduler::Capture;
 
-// The section is `date '+%s %z'`. Without it, the cluster's clock is taken to be ours.
-void read_cluster_clock(const Capture& capture, Snapshot& snapshot) {
-  const sys_seconds local_now =
-      whole_seconds(capture.read_at(Topic::Nodes).value_or(sys_milliseconds()));
-  std::string_view text = trim(capture.text(kClock));
-  snapshot.now = read_time(take_until(text, ' '), 0s).value_or(local_now);
-  snapshot.utc_offset = parse_zone(text).value_or(local_offset(local_now));
-  snapshot.skew = local_now - snapshot.now;
-  // A second or two is the time that the query took to get there.
-  if (std::chrono::abs(snapshot.skew) < 5s) {
-    snapshot.skew = 0s;
-  }
-}
-
 // A mock's `jobs` decides what runs, and its `myjobs` tells more about those.
 void merge_mock_jobs(std::string_view text, Snapshot& snapshot) {
   std::vector<Job> jobs = read_mock_jobs(text);
+  std::map<std::string, size_t> places;
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    places.emplace(jobs[i].id, i);
+  }
   for (Job& known : snapshot.jobs) {
-    const auto same = std::ranges::find(jobs, known.id, &Job::id);
-    if (same != jobs.end()) {
+    if (const size_t* place = find_value(places, known.id)) {
+      Job* same = &jobs[*place];
       same->number = known.number;
       same->resources = known.resources;
       same->start = known.start;
@@ -62,30 +53,6 @@ void merge_mock_jobs(std::string_view text, Snapshot& snapshot) {
     job.user = snapshot.user;
   }
   snapshot.jobs = std::move(jobs);
-}
-
-// How long before the nodes the user's jobs were read.
-seconds lag_of_own_jobs(const Capture& capture) {
-  const auto nodes_at = capture.read_at(Topic::Nodes);
-  const auto jobs_at = capture.read_at(Topic::OwnJobs);
-  return nodes_at && jobs_at ? whole_seconds(*nodes_at - *jobs_at) : 0s;
-}
-
-// All of a snapshot's clocks hold at the moment of its nodes.
-void advance_job_clocks(seconds lag, Snapshot& snapshot) {
-  if (lag == 0s) return;
-  for (Job& job : snapshot.jobs) {
-    if (job.state != JobState::Running || !job.elapsed) continue;
-    job.elapsed = std::max(0s, *job.elapsed + lag);
-    job.elapsed_text = format_clock(*job.elapsed);
-  }
-}
-
-OwnJobSource better_source_of_own_jobs(const Capture& capture) {
-  if (capture.simultaneous || !capture.has(kOwnJobs)) return OwnJobSource::Queue;
-  const bool queue_is_newer = capture.read_at(Topic::Queue) > capture.read_at(Topic::OwnJobs);
-  return queue_is_newer && lag_of_own_jobs(capture) > 0s ? OwnJobSource::Queue
-                                                         : OwnJobSource::Snapshot;
 }
 
 void read_limits_and_use(const Capture& capture, Snapshot& snapshot) {
@@ -102,14 +69,21 @@ void read_limits_and_use(const Capture& capture, Snapshot& snapshot) {
     snapshot.site.enforces_accounts = false;
   }
   if (capture.has(kOwnJobs) && contains(text, kRecordSeparator)) {
-    update_own_use(snapshot, read_own_jobs(jobs_then, snapshot.utc_offset));
+    if (jobs_then == capture.text(kOwnJobs)) {
+      update_own_use(snapshot, snapshot.jobs);
+    } else {
+      const OwnJobTexts texts{.queued = jobs_then, .utc_offset = snapshot.utc_offset};
+      update_own_use(snapshot, read_own_job_lists(texts, /*may_fold=*/true).queued);
+    }
   }
 }
 
 void read_everyones_jobs(const Capture& capture, Snapshot& snapshot) {
   const std::string_view text = capture.text(kQueue);
   snapshot.queue_known = capture.has(kQueue);
-  read_whole_queue(text, better_source_of_own_jobs(capture), snapshot);
+  const OwnJobSource own_jobs =
+      scheduler::own_jobs_correct_queue(capture) ? OwnJobSource::Snapshot : OwnJobSource::Queue;
+  read_whole_queue(text, own_jobs, snapshot);
   if (!snapshot.queue.origins.empty()) return;
 
   if (capture.has(kMockPlans)) {
@@ -138,13 +112,8 @@ void warn_of_hidden_data(Snapshot& snapshot) {
 
 }  // namespace
 
-Snapshot read_slurm_capture(const Capture& capture, std::string_view user) {
-  Snapshot snapshot;
-  read_cluster_clock(capture, snapshot);
-  const std::string_view identity = capture.text(kIdentity);
-  snapshot.user = first_non_empty({identity_value(identity, "user"), user});
-  snapshot.groups = split_words(identity_value(identity, "groups"));
-
+Snapshot read_slurm_capture(const Capture& capture, const scheduler::ReadingHints& hints) {
+  Snapshot snapshot = scheduler::begin_snapshot(capture, hints.user);
   snapshot.site = read_site(capture.text(kConfig));
   read_nodes(first_non_empty({capture.text(kAllNodes), capture.text(kNodes)}), snapshot);
   read_partitions(capture.text(kPartitions), snapshot);
@@ -153,8 +122,12 @@ Snapshot read_slurm_capture(const Capture& capture, std::string_view user) {
   }
   read_reservations(capture.text(kReservations), snapshot);
 
-  snapshot.jobs = read_own_jobs(capture.text(kOwnJobs), snapshot.utc_offset);
-  advance_job_clocks(lag_of_own_jobs(capture), snapshot);
+  OwnJobLists own = read_own_job_lists({.queued = capture.text(kOwnJobs),
+                                        .accounted = capture.text(kEndedJobs),
+                                        .utc_offset = snapshot.utc_offset},
+                                       hints.may_fold_jobs, hints.memo);
+  snapshot.jobs = std::move(own.queued);
+  scheduler::advance_job_clocks(capture, snapshot);
   if (capture.has(kMockJobs)) {
     merge_mock_jobs(capture.text(kMockJobs), snapshot);
   }
@@ -163,8 +136,10 @@ Snapshot read_slurm_capture(const Capture& capture, std::string_view user) {
   read_limits_and_use(capture, snapshot);
   mark_oversized_jobs(snapshot);
   refine_wait_causes(snapshot.jobs);
-  merge_accounted_jobs(read_accounting(capture.text(kEndedJobs), snapshot.utc_offset), snapshot);
-  count_each_task_once(snapshot.jobs);
+  own.copy_causes_from(snapshot.jobs);
+  snapshot.folded_jobs = std::move(own.folded);
+  merge_accounted_jobs(std::move(own.accounted), snapshot);
+  count_each_task_once(snapshot.jobs, snapshot.folded_jobs);
 
   warn_of_hidden_data(snapshot);
   return snapshot;

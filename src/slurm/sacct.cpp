@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <utility>
 
 #include "cluster_status/text/collections.h"
@@ -91,21 +90,23 @@ std::string_view take_sacct_record(std::string_view& text) {
 }
 
 std::optional<SacctRow> split_sacct_row(std::string_view record) {
-  const auto cells = split(record, kFieldSeparator);
-  if (cells.size() < kSacctColumns.size()) return std::nullopt;
   SacctRow row;
-  for (size_t i = 0; i < kSacctColumns.size(); ++i) {
-    row.*kSacctColumns[i].field = cells[i];
+  for (const SacctColumn& column : kSacctColumns) {
+    const size_t size_before = record.size();
+    row.*column.field = take_until(record, kFieldSeparator);
+    const bool was_last_cell = (row.*column.field).size() == size_before;
+    if (was_last_cell && &column != &kSacctColumns.back()) return std::nullopt;
   }
-  const auto more = std::span(cells).subspan(kSacctColumns.size());
-  if (!more.empty()) {
-    row.submit_line = more[0];
-  }
-  if (more.size() >= 3) {
-    row.output = more[1];
-    row.errors = more[2];
+  row.submit_line = take_until(record, kFieldSeparator);
+  if (contains(record, kFieldSeparator)) {
+    row.output = take_until(record, kFieldSeparator);
+    row.errors = before(record, kFieldSeparator);
   }
   return row;
+}
+
+bool is_step_of(std::string_view id, std::string_view line) {
+  return !id.empty() && consume_prefix(line, id) && line.starts_with('.');
 }
 
 // A bare number is bytes.
@@ -113,9 +114,6 @@ std::optional<int64_t> read_peak_memory(std::string_view text) {
   if (const auto bytes = parse_int(text)) return *bytes >> 20;
   return parse_mebibytes(text);
 }
-
-// The database keeps a double quote as a backquote, which is the rarer of the two.
-std::string with_double_quotes(std::string_view text) { return replace_all(text, "`", "\""); }
 
 void set_submission(Job& job, const SacctRow& row) {
   const SubmitLine line = read_submit_line(row.submit_line, job);
@@ -171,6 +169,8 @@ std::optional<Job> read_sacct_job(const SacctRow& row, seconds utc_offset) {
 
 std::vector<std::string> accounting_columns() { return names_of(kSacctColumns); }
 
+std::string with_double_quotes(std::string_view text) { return replace_all(text, "`", "\""); }
+
 std::vector<Job> read_accounting(std::string_view text, seconds utc_offset) {
   std::vector<Job> jobs;
   while (!text.empty()) {
@@ -188,6 +188,31 @@ std::vector<Job> read_accounting(std::string_view text, seconds utc_offset) {
     }
   }
   return jobs;
+}
+
+void outline_accounting(std::string_view text, const OutlineReceiver& receive) {
+  JobOutline job{.record = text.substr(0, 0)};
+  while (!text.empty()) {
+    const std::string_view from_here = text;
+    const std::string_view line = take_until(text, '\n');
+    const std::string_view whole_line = from_here.substr(0, from_here.size() - text.size());
+    const bool is_step = is_step_of(job.id, line);
+    const auto row = is_step ? std::nullopt : split_sacct_row(line);
+    if (!row || !is_job_id(row->id)) {
+      job.record = text_from_to(job.record, whole_line);
+      job.id = is_step ? job.id : "";
+      continue;
+    }
+    receive(job);
+    job = {.record = whole_line,
+           .id = row->id,
+           .name = row->name,
+           .end = row->end,
+           .elapsed = row->elapsed,
+           .likeness = likeness_of({row->state, text_from_to(row->exit_code, row->requested),
+                                    unless_null(row->nodes).substr(0, 1)})};
+  }
+  receive(job);
 }
 
 }  // namespace cs::slurm

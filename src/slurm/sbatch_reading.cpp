@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "cluster_status/scheduler/directives.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/errors.h"
 #include "cluster_status/text/strings.h"
@@ -28,38 +29,6 @@ void allow_time_units(GivenFlag& flag) {
   if (time && *time > 0s) {
     flag.value = format_clock(*time);
   }
-}
-
-// The words of an #SBATCH line. Quotes group them, # starts a comment, and a backslash takes the
-// meaning from either.
-std::vector<std::string> directive_words(std::string_view line) {
-  std::vector<std::string> words;
-  bool in_word = false;
-  bool escaped = false;
-  char quote = 0;
-  for (const char c : line) {
-    const bool is_plain = std::exchange(escaped, false);
-    if (quote == 0 && is_space(c)) {
-      in_word = false;
-      continue;
-    }
-    if (quote == 0 && !is_plain && c == '#') break;
-    if (!is_plain && c == '\\') {
-      escaped = true;
-    } else if (!is_plain && c == quote) {
-      quote = 0;
-    } else if (!is_plain && quote == 0 && (c == '"' || c == '\'')) {
-      quote = c;
-    } else if (std::exchange(in_word, true)) {
-      words.back() += c;
-    } else {
-      words.emplace_back(1, c);
-    }
-  }
-  if (quote != 0) {
-    throw UsageError("a quote is not closed");
-  }
-  return words;
 }
 
 class ScriptReader {
@@ -111,7 +80,7 @@ class ScriptReader {
       return;
     }
     try {
-      append(words_, directive_words(line));
+      append(words_, scheduler::directive_words(line));
     } catch (const UsageError& error) {
       throw UsageError(fmt::format("{}: {}", place, error.what()));
     }

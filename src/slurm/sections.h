@@ -6,15 +6,16 @@
 #include <string_view>
 
 #include "cluster_status/scheduler/section.h"
-#include "cluster_status/text/strings.h"
 
 namespace cs::slurm {
 
+using scheduler::kClock;
+using scheduler::kIdentity;
 using scheduler::Section;
 using scheduler::Topic;
 
-inline constexpr Section kClock{.name = "now", .topic = Topic::Clock};
-inline constexpr Section kIdentity{.name = "identity", .topic = Topic::Identity};
+inline constexpr std::string_view kSlurmKey = "slurm";
+
 inline constexpr Section kNodes{.name = "scontrol", .topic = Topic::Nodes};
 inline constexpr Section kOwnJobs{
     .name = "myjobs", .topic = Topic::OwnJobs, .subject = "Your jobs"};
@@ -74,13 +75,5 @@ inline constexpr std::array kSections{kClock,
 // We choose these for squeue and sacct, because a job's name may hold any printable character.
 inline constexpr char kFieldSeparator = '\x1f';
 inline constexpr char kRecordSeparator = '\x1e';
-
-/// The value on the identity's "KEY=..." line: user, groups, version, path or conf.
-inline std::string_view identity_value(std::string_view identity, std::string_view key) {
-  for (std::string_view value : split_lines(identity)) {
-    if (take_until(value, '=') == key) return value;
-  }
-  return {};
-}
 
 }  // namespace cs::slurm

@@ -17,7 +17,6 @@
 #include "cluster_status/os/process.h"
 #include "cluster_status/os/system.h"
 #include "cluster_status/scheduler/capture.h"
-#include "cluster_status/scheduler/compute_node.h"
 #include "cluster_status/scheduler/job_tools.h"
 #include "cluster_status/scheduler/query.h"
 #include "cluster_status/scheduler/script.h"
@@ -30,13 +29,12 @@
 #include "queue.h"
 #include "read_capture.h"
 #include "sacct.h"
-#include "saved_log.h"
 #include "sbatch_reading.h"
 #include "sbatch_request.h"
 #include "sbatch_writing.h"
 #include "sections.h"
 #include "site.h"
-#include "slurmd.h"
+#include "site_sharing.h"
 #include "squeue.h"
 
 namespace cs::slurm {
@@ -44,6 +42,8 @@ namespace {
 
 constexpr SchedulerTerms kTerms{
     .name = "Slurm",
+    .explains_waits = true,
+    .tells_preemption = true,
     .submit = "sbatch",
     .list_nodes = "scontrol -d -o show node",
     .list_ended_jobs = "sacct",
@@ -52,10 +52,6 @@ constexpr SchedulerTerms kTerms{
     .drop_dependency = "scontrol update job={} Dependency=",
     .usual_flags = "--gres, --gpus, -N, -c, --mem, -p, -C, -A, -q",
     .account_and_qos_flags = "-A and -q",
-    .time_flag = "-t {}",
-    .cpus_flag = "-c {}",
-    .memory_flag = "--mem={}M",
-    .nodes_flag = "-N {}",
     .no_gpu_nodes = "Slurm shows no node with Gres=gpu",
     .how_to_count_gpus = "Ask the administrators to add gres/gpu to AccountingStorageTRES.",
     .job_probe_cost =
@@ -69,6 +65,7 @@ constexpr std::array kUsualConfigs{"/etc/slurm/slurm.conf", "/etc/slurm-llnl/slu
 
 class Slurm final : public scheduler::Scheduler {
  public:
+  std::string_view key() const override { return kSlurmKey; }
   const SchedulerTerms& terms() const override { return kTerms; }
 
   std::string_view cluster_variable() const override { return "SLURM_CONF"; }
@@ -87,6 +84,7 @@ class Slurm final : public scheduler::Scheduler {
   }
 
   std::span<const Section> sections() const override { return kSections; }
+  bool queue_tells_requests() const override { return true; }
 
   void add_commands(const scheduler::Query& query, scheduler::Script& script) const override {
     add_slurm_commands(query, script);
@@ -101,8 +99,11 @@ class Slurm final : public scheduler::Scheduler {
     return keep_slurm_answer(section, answer, read_at, capture);
   }
 
-  Snapshot read_snapshot(const scheduler::Capture& capture, std::string_view user) const override {
-    return read_slurm_capture(capture, user);
+  const scheduler::SiteSharing* site_sharing() const override { return &slurm_site_sharing(); }
+
+  Snapshot read_snapshot(const scheduler::Capture& capture,
+                         const scheduler::ReadingHints& hints) const override {
+    return read_slurm_capture(capture, hints);
   }
 
   bool keeps_accounting(const scheduler::Capture& capture) const override {
@@ -110,7 +111,8 @@ class Slurm final : public scheduler::Scheduler {
   }
 
   std::vector<Job> read_jobs(const Section& section, std::string_view text,
-                             seconds utc_offset) const override {
+                             const Snapshot& snapshot) const override {
+    const seconds utc_offset = snapshot.utc_offset;
     switch (section.topic) {
       case Topic::OwnJobs:
         return read_own_jobs(text, utc_offset);
@@ -124,11 +126,6 @@ class Slurm final : public scheduler::Scheduler {
       default:
         return {};
     }
-  }
-
-  void read_saved_log(std::string_view text, std::string_view name,
-                      JobTrace& trace) const override {
-    read_saved_sacct(text, name, trace);
   }
 
   scheduler::Capture anonymise(const scheduler::Capture& capture,
@@ -156,7 +153,8 @@ class Slurm final : public scheduler::Scheduler {
   }
 
   std::vector<std::string> flags_for(const Request& request,
-                                     const scheduler::Submission& submission) const override {
+                                     const scheduler::Submission& submission,
+                                     const Snapshot& /*snapshot*/) const override {
     return sbatch_flags_for(request, submission);
   }
 
@@ -175,7 +173,6 @@ class Slurm final : public scheduler::Scheduler {
   }
 
   const scheduler::JobTools& job_tools() const override { return slurm_job_tools(); }
-  const scheduler::ComputeNode& compute_node() const override { return slurm_compute_node(); }
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "squeue.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -98,13 +99,21 @@ char separator_after(const SqueueColumn& column) {
   return &column == &kColumns.back() ? kRecordSeparator : kFieldSeparator;
 }
 
-SqueueRow split_squeue_row(std::string_view record) {
+// The cells are as squeue wrote them.
+SqueueRow cells_of(std::string_view record) {
   SqueueRow row;
   for (const SqueueColumn& column : kColumns) {
-    if (column.field == &SqueueRow::name) {
-      row.name = record;
-    } else {
-      row.*column.field = unless_null(trim(take_until(record, kFieldSeparator)));
+    row.*column.field =
+        column.field == &SqueueRow::name ? record : take_until(record, kFieldSeparator);
+  }
+  return row;
+}
+
+SqueueRow split_squeue_row(std::string_view record) {
+  SqueueRow row = cells_of(record);
+  for (const SqueueColumn& column : kColumns) {
+    if (column.field != &SqueueRow::name) {
+      row.*column.field = unless_null(trim(row.*column.field));
     }
   }
   return row;
@@ -126,7 +135,8 @@ void set_resources(Job& job, const SqueueRow& row) {
 }
 
 void set_output_and_restarts(Job& job, std::string_view cell) {
-  job.output.is_certain = !cell.empty();
+  job.output.is_withheld = cell.starts_with(kInnerSeparator) && job.work_dir.empty();
+  job.output.is_certain = !cell.empty() && !job.output.is_withheld;
   // For a job that names no file, squeue makes one up, which is wrong for an array.
   const std::string made_up = fmt::format("{}/slurm-{}.out", job.work_dir, job.number);
   const auto take_file = [&] {
@@ -215,6 +225,33 @@ std::string old_own_jobs_format() {
   return format;
 }
 
+std::string everyones_jobs_format(std::string_view token) {
+  std::string format = own_jobs_format();
+  format.pop_back();
+  return fmt::format("UserID:{},{}{}", kFieldSeparator, format, token);
+}
+
+std::string_view partitions_in_record(std::string_view record) {
+  return trim(cells_of(record).partition);
+}
+
+std::string without_paths(std::string_view record) {
+  const SqueueRow row = cells_of(record);
+  std::string_view cell = row.output;
+  take_until(cell, kInnerSeparator);
+  take_until(cell, kInnerSeparator);
+  const int64_t is_batch = parse_count(take_until(cell, kInnerSeparator)).value_or(1);
+
+  // A name may be a program's path.
+  std::string name(after_last(after_last(row.name, kFieldSeparator), '/'));
+  std::ranges::replace_if(
+      name, [](char c) { return c >= '\0' && c < ' '; }, ' ');
+  const std::string output =
+      fmt::format("{0}{0}{1}{0}{2}", kInnerSeparator, is_batch, parse_count(cell).value_or(0));
+  return fmt::format("{1}{0}{2}{0}{0}{0}{3}{4}", kFieldSeparator,
+                     trim(text_from_to(row.id, row.exit_code)), output, name, kRecordSeparator);
+}
+
 std::vector<Job> read_own_jobs(std::string_view text, seconds utc_offset) {
   std::vector<Job> jobs;
   while (!text.empty()) {
@@ -224,6 +261,23 @@ std::vector<Job> read_own_jobs(std::string_view text, seconds utc_offset) {
     }
   }
   return jobs;
+}
+
+void outline_own_jobs(std::string_view text, const OutlineReceiver& receive) {
+  while (!text.empty()) {
+    const std::string_view from_here = text;
+    const SqueueRow row = cells_of(take_until(text, kRecordSeparator));
+    const std::string_view restarts =
+        contains(row.output, kInnerSeparator) ? after_last(row.output, kInnerSeparator) : "";
+    receive({.record = from_here.substr(0, from_here.size() - text.size()),
+             .id = trim(row.id),
+             .name = row.name,
+             .end = trim(row.end),
+             .elapsed = trim(row.elapsed),
+             .likeness = likeness_of({text_from_to(row.state, row.qos), row.cpus,
+                                      text_from_to(row.reason, row.exit_code), restarts,
+                                      row.nodes.substr(0, 1)})});
+  }
 }
 
 std::vector<Job> read_mock_jobs(std::string_view text) {

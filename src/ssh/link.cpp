@@ -143,6 +143,7 @@ Exchange Link::exchange(const scheduler::Scheduler& scheduler, scheduler::Query 
   }
   command.timeout = deadline - os::steady_now();
   command.heartbeat = options.heartbeat;
+  command.is_unhurried = options.is_unhurried;
   query.budget = budget_within(command.timeout, query.budget);
   const std::string marker = fmt::format("@@{:x}", os::random_number() >> 1);
   command.input = scheduler::script_for(scheduler, query, marker);

@@ -1,6 +1,7 @@
 #include "cluster_status/text/strings.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <numeric>
 
@@ -9,6 +10,15 @@
 #include "cluster_status/text/collections.h"
 
 namespace cs {
+
+size_t count_parts(std::string_view text, std::string_view part) {
+  size_t count = 0;
+  for (size_t at = text.find(part); at != std::string_view::npos;
+       at = text.find(part, at + part.size())) {
+    ++count;
+  }
+  return count;
+}
 
 bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
   return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
@@ -164,21 +174,39 @@ std::string_view closest_match(std::string_view typed,
 }
 
 std::string digest(std::string_view text) {
-  uint64_t hash = 0x9e3779b97f4a7c15ULL ^ text.size();
-  const auto mix = [&](uint64_t word) {
+  constexpr size_t kLongText = 1'000'000;
+  const auto mix = [](uint64_t& hash, uint64_t word) {
     hash = (hash ^ word) * 0xff51afd7ed558ccdULL;
     hash ^= hash >> 32;
   };
-  while (text.size() >= sizeof(uint64_t)) {
+  const auto take_word = [&] {
     uint64_t word = 0;
     std::memcpy(&word, text.data(), sizeof word);
-    mix(word);
     text.remove_prefix(sizeof word);
+    return word;
+  };
+
+  uint64_t hash = 0x9e3779b97f4a7c15ULL ^ text.size();
+  if (text.size() >= kLongText) {
+    // A processor works on these side by side.
+    std::array<uint64_t, 4> lanes{1, 2, 3, 4};
+    while (text.size() >= sizeof lanes) {
+      mix(lanes[0], take_word());
+      mix(lanes[1], take_word());
+      mix(lanes[2], take_word());
+      mix(lanes[3], take_word());
+    }
+    for (const uint64_t lane : lanes) {
+      mix(hash, lane);
+    }
+  }
+  while (text.size() >= sizeof(uint64_t)) {
+    mix(hash, take_word());
   }
   for (const char c : text) {
-    mix(static_cast<unsigned char>(c));
+    mix(hash, static_cast<unsigned char>(c));
   }
-  mix(0);
+  mix(hash, 0);
 
   // The lowest digits come first, so that a prefix of the digest is well mixed too.
   std::string digits = fmt::format("{:016x}", hash);

@@ -1,5 +1,6 @@
 #include "cluster_status/text/time.h"
 
+#include <algorithm>
 #include <array>
 #include <ctime>
 
@@ -60,14 +61,14 @@ std::optional<seconds> parse_clock(std::string_view text) {
     total = *day_count * 24h;
   }
 
-  const auto fields = split(text, ':');
-  if (fields.size() > 3) return std::nullopt;
+  const auto fields = std::ranges::count(text, ':') + 1;
+  if (fields > 3) return std::nullopt;
   seconds unit = 1min;
-  if (has_days || fields.size() == 3) {
+  if (has_days || fields == 3) {
     unit = 1h;
   }
-  for (const std::string_view field : fields) {
-    const auto value = parse_count(field);
+  for (int field = 0; field < fields; ++field) {
+    const auto value = parse_count(take_until(text, ':'));
     if (!value) return std::nullopt;
     total += *value * unit;
     unit /= 60;
@@ -144,6 +145,29 @@ std::optional<sys_seconds> parse_iso(std::string_view text, seconds utc_offset) 
   const auto time = make_time_of_day(number_at(11, 2), number_at(14, 2), number_at(17, 2));
   if (!date || !time) return std::nullopt;
   return *date + *time - utc_offset;
+}
+
+std::optional<sys_seconds> parse_unix_time(std::string_view text) {
+  constexpr int64_t kYear10000 = 253'402'300'800;
+  const auto count = parse_int(text);
+  if (!count || *count <= 0 || *count >= kYear10000) return std::nullopt;
+  return from_unix(*count);
+}
+
+std::optional<int64_t> parse_month(std::string_view name) {
+  constexpr std::array<std::string_view, 12> kMonths{"Jan", "Feb", "Mar", "Apr", "May", "Jun",
+                                                     "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"};
+  const auto* found = std::ranges::find(kMonths, name);
+  if (found == kMonths.end()) return std::nullopt;
+  return found - kMonths.begin() + 1;
+}
+
+std::optional<seconds> parse_time_of_day(std::string_view text) {
+  const auto hour = parse_count(take_until(text, ':'));
+  const auto minute = parse_count(take_until(text, ':'));
+  const auto second = text.empty() ? 0 : parse_count(text);
+  if (!hour || !minute || !second) return std::nullopt;
+  return make_time_of_day(*hour, *minute, *second);
 }
 
 std::optional<seconds> parse_zone(std::string_view text) {

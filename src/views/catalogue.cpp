@@ -34,6 +34,7 @@ constexpr auto kCardTranslations = std::to_array<Translation>({
     {"Closed to you: {}", "你无法使用：{}"},
     {"Partitions ({})", "分区（{}）"},
     {"Free: {} CPUs, {}", "剩余：CPU {}，内存 {}"},
+    {"Free: {} CPUs", "剩余：CPU {}"},
     {"Nodes ({})", "节点（{}）"},
     {"of {}", "/ {}"},
     {"Job {}", "作业 {}"},
@@ -94,6 +95,7 @@ constexpr auto kOtherTranslations = std::to_array<Translation>({
     {"cache not writable", "缓存不可写"},
     {"refreshing", "正在刷新"},
     {"{} not found", "未找到 {}"},
+    {"scheduler not supported", "不支持该调度器"},
     {"{} is not answering", "{} 无响应"},
     {"{}: {}", "{}：{}"},
     {"Set SSH_HOST in the config file, or run: cluster-status doctor",
@@ -133,7 +135,7 @@ constexpr auto kOtherTranslations = std::to_array<Translation>({
     {"requeued", "重新排队"},
 
     // Why a job waits, and what to do.
-    {"Next in line, waiting for resources", "排在最前，等待资源"},
+    {"Waiting for resources", "等待资源"},
     {"Jobs with higher priority are ahead", "前面有优先级更高的作业"},
     {"Waiting for another job", "等待其他作业"},
     {"A job that it depends on has failed", "它依赖的作业已失败"},

@@ -137,6 +137,11 @@ std::string holder_text(const LimitHolder& holder) {
       return fmt::format("each user of QOS {}", holder.qos);
     case LimitHolder::Kind::AccountInQos:
       return fmt::format("account {} in QOS {}", holder.account, holder.qos);
+    case LimitHolder::Kind::Partition:
+      return holder.partition.empty() ? "the cluster" : "queue " + holder.partition;
+    case LimitHolder::Kind::UserInPartition:
+      return holder.partition.empty() ? "your use of the cluster"
+                                      : "your use of queue " + holder.partition;
   }
   return "";
 }
@@ -183,6 +188,8 @@ std::string failure_headline(const Translator& tr, const Report& report) {
       return tr("sign-in needed");
     case Failure::Kind::SchedulerMissing:
       return tr("{} not found", report.terms.name);
+    case Failure::Kind::Unsupported:
+      return tr("scheduler not supported");
     case Failure::Kind::Controller:
       return tr("{} is not answering", report.terms.name);
     case Failure::Kind::Denied:

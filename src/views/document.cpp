@@ -4,7 +4,12 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cluster_status/model/availability.h"
 #include "cluster_status/model/failure.h"
@@ -50,7 +55,7 @@ const char* block_cause_name(BlockCause cause) {
 // An ordered object copies all of its members each time that it grows, which is dear once one of
 // them is a long list.
 void make_room_for_lists(ordered_json& object) {
-  constexpr size_t kSpareMembers = 16;
+  constexpr size_t kSpareMembers = 24;
   object.get_ref<ordered_json::object_t&>().reserve(object.size() + kSpareMembers);
 }
 
@@ -71,7 +76,7 @@ void add_gpu_counts(ordered_json& json, const Translator& tr, const GpuCounts& c
   for (const GpuTypeCount& type : counts.types) {
     types.push_back({
         {"type", type.name},
-        {"label", type.model == nullptr ? first_non_empty({type.name, "GPU"}) : type.model->label},
+        {"label", type.label()},
         {"vram", type.model == nullptr ? std::nullopt : type.model->vram},
         {"mig", type.mig},
         {"used", type.used},
@@ -94,6 +99,10 @@ void add_gpu_counts(ordered_json& json, const Translator& tr, const GpuCounts& c
   json["gpu_types"] = std::move(types);
 }
 
+ordered_json memory_json(int64_t mebibytes, const Site& site) {
+  return site.tells_memory ? ordered_json(mebibytes) : ordered_json();
+}
+
 ordered_json node_json(const Translator& tr, const NodeSummary& entry, const Snapshot& snapshot) {
   const Node& node = *entry.node;
   return {
@@ -107,7 +116,8 @@ ordered_json node_json(const Translator& tr, const NodeSummary& entry, const Sna
       {"mem_used", node.mem_used()},
       {"mem_total", node.mem_total},
       {"gpu_available", entry.available},
-      {"mem_unallocated", node.mem_unallocated()},
+      {"cpu_unallocated", node.cpu_unallocated()},
+      {"mem_unallocated", memory_json(node.mem_unallocated(), snapshot.site)},
       {"gpu_text", node_cards_text(node, snapshot)},
       {"in_service", node.in_service},
       {"reason", node.reason_text},
@@ -118,7 +128,13 @@ ordered_json node_json(const Translator& tr, const NodeSummary& entry, const Sna
 
 ordered_json gpu_limit_json(const Translator& tr, const std::optional<GpuLimit>& limit) {
   if (!limit) return nullptr;
-  return {{"limit", limit->cap}, {"left", limit->left}, {"text", gpu_limit_text(tr, *limit)}};
+  ordered_json json = {{"limit", limit->cap}, {"left", limit->left}};
+  // The sentence is among the partition's details. The first release's card, which knew only limits
+  // of accounts and QOS, looks for it here.
+  if (!limit->holder.is_a_partitions()) {
+    json["text"] = gpu_limit_text(tr, *limit);
+  }
+  return json;
 }
 
 ordered_json partition_json(const Translator& tr, const PartitionSummary& summary,
@@ -142,8 +158,8 @@ ordered_json partition_json(const Translator& tr, const PartitionSummary& summar
       {"mem_used", summary.mem_used},
       {"mem_total", summary.mem_total},
       {"mem_tone", tone_name(load_tone(summary.mem_used, summary.mem_total))},
-      {"mem_allocatable", summary.mem_allocatable},
-      {"mem_unallocated", summary.mem_unallocated},
+      {"mem_allocatable", memory_json(summary.mem_allocatable, report.snapshot->site)},
+      {"mem_unallocated", memory_json(summary.mem_unallocated, report.snapshot->site)},
       {"access_known", summary.access_known},
       {"usable", summary.is_usable},
       {"stay_text", stay_text(summary)},
@@ -181,7 +197,7 @@ ordered_json maintenance_json(const Translator& tr, const Report& report) {
   return list;
 }
 
-ordered_json cluster_json(const Report& report, const Overview& overview) {
+ordered_json cluster_json(const Report& report, const Overview& overview, size_t most_jobs) {
   const Translator tr(overview.language);
   const Failure failure = translated_failure(tr, report);
   const sys_seconds epoch = report.read_at.value_or(report.now);
@@ -236,7 +252,7 @@ ordered_json cluster_json(const Report& report, const Overview& overview) {
   json["partitions"] = std::move(partitions);
   if (report.show_jobs) {
     add_job_glance(json, tr, report);
-    add_job_lists(json, tr, report);
+    add_job_lists(json, tr, report, most_jobs);
   }
   return json;
 }
@@ -253,16 +269,30 @@ ordered_json card_translations_json(Language language) {
 
 }  // namespace
 
-ordered_json overview_json(const Overview& overview) {
-  ordered_json top = cluster_json(overview.clusters.at(0), overview);
+ordered_json overview_json(const Overview& overview, size_t most_jobs) {
+  ordered_json top = cluster_json(overview.clusters.at(0), overview, most_jobs);
   ordered_json clusters = ordered_json::array();
   clusters.push_back(top);
   for (size_t i = 1; i < overview.clusters.size(); ++i) {
-    clusters.push_back(cluster_json(overview.clusters[i], overview));
+    clusters.push_back(cluster_json(overview.clusters[i], overview, most_jobs));
   }
+  make_room_for_lists(top);
   top["translations"] = card_translations_json(overview.language);
   top["clusters"] = std::move(clusters);
   return top;
+}
+
+std::string overview_json_line(const Overview& overview, size_t most_jobs) {
+  std::vector<std::string> clusters;
+  for (const Report& report : overview.clusters) {
+    clusters.push_back(to_json_line(cluster_json(report, overview, most_jobs)));
+    clusters.back().pop_back();
+  }
+  std::string_view members_of_first = clusters.at(0);
+  consume_suffix(members_of_first, "}");
+  return fmt::format("{},\"translations\":{},\"clusters\":[{}]}}\n", members_of_first,
+                     trim(to_json_line(card_translations_json(overview.language))),
+                     fmt::join(clusters, ","));
 }
 
 }  // namespace cs::views

@@ -30,8 +30,7 @@ std::string caveat_of(const FitOption& option) {
 
 class FitTextWriter {
  public:
-  FitTextWriter(const std::vector<ClusterFit>& answers, const scheduler::Scheduler& scheduler)
-      : answers_(answers), scheduler_(scheduler) {}
+  explicit FitTextWriter(const std::vector<ClusterFit>& answers) : answers_(answers) {}
 
   std::string text() const {
     if (scheduler::fits_anywhere(answers_)) {
@@ -59,8 +58,7 @@ class FitTextWriter {
                            std::string_view lead = "") const {
     const std::string notes =
         join(option_notes(option, answer.submission.request, *answer.report.snapshot), "; ");
-    const std::string line = scheduler_.submit_line(
-        scheduler_.flags_for(option.request, answer.submission), answer.submission);
+    const std::string line = answer.submit_line_for(option);
     const std::string title = fmt::format("{}{}{}{}", lead, name_of(answer, option.partition()),
                                           notes.empty() ? "" : ": ", notes);
     return fmt::format("  {}\n    {}\n", printable(title), printable(line));
@@ -174,11 +172,11 @@ class FitTextWriter {
   // A refusal is among the rejections.
   std::string trial_text() const {
     using Verdict = scheduler::Trial::Verdict;
-    const std::string_view submit = scheduler_.terms().submit;
     for (const ClusterFit& answer : answers_) {
       if (!answer.trial || answer.trial->verdict == Verdict::Refused) continue;
       if (answer.trial->verdict == Verdict::Accepted) {
-        return fmt::format("Verified: {} accepts the first line above.\n", submit);
+        return fmt::format("Verified: {} accepts the first line above.\n",
+                           answer.report.terms.submit);
       }
       return fmt::format("Not verified: {}\n", printable(answer.trial->message));
     }
@@ -186,14 +184,12 @@ class FitTextWriter {
   }
 
   const std::vector<ClusterFit>& answers_;
-  const scheduler::Scheduler& scheduler_;
 };
 
 }  // namespace
 
-std::string fit_text(const std::vector<ClusterFit>& answers,
-                     const scheduler::Scheduler& scheduler) {
-  return FitTextWriter(answers, scheduler).text();
+std::string fit_text(const std::vector<ClusterFit>& answers) {
+  return FitTextWriter(answers).text();
 }
 
 }  // namespace cs::views

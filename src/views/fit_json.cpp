@@ -6,7 +6,6 @@
 #include "cluster_status/model/report.h"
 #include "cluster_status/model/snapshot.h"
 #include "cluster_status/scheduler/cluster_fit.h"
-#include "cluster_status/scheduler/scheduler.h"
 #include "cluster_status/scheduler/submission.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/json.h"
@@ -25,19 +24,18 @@ std::optional<sys_seconds> start_on_our_clock(const FitOption& option, const Sna
   return snapshot.to_local_clock(option.later ? option.later->time : snapshot.now);
 }
 
-ordered_json option_json(const FitOption& option, const ClusterFit& answer,
-                         const scheduler::Scheduler& scheduler) {
+ordered_json option_json(const FitOption& option, const ClusterFit& answer) {
   const Snapshot& snapshot = *answer.report.snapshot;
-  const std::vector<std::string> flags = scheduler.flags_for(option.request, answer.submission);
   return {
       {"cluster", answer.report.id},
       {"partition", option.partition()},
       {"nodes", option.nodes},
       {"gpus", model_labels(option)},
-      {"sbatch_args", flags},
-      {"command", scheduler.submit_line(flags, answer.submission)},
+      {"sbatch_args", answer.flags_for(option)},
+      {"command", answer.submit_line_for(option)},
       {"mig", option.mig},
-      {"preemptible", option.preemptible},
+      {"preemptible",
+       answer.report.terms.tells_preemption ? ordered_json(option.preemptible) : nullptr},
       {"preempts", option.preempts},
       {"tasks_now", option.tasks_now},
       {"plans_known", are_plans_known(snapshot)},
@@ -45,24 +43,22 @@ ordered_json option_json(const FitOption& option, const ClusterFit& answer,
   };
 }
 
-ordered_json alternative_json(const Alternative& alternative, const ClusterFit& answer,
-                              const scheduler::Scheduler& scheduler) {
+ordered_json alternative_json(const Alternative& alternative, const ClusterFit& answer) {
   const FitOption& option = alternative.option;
-  ordered_json json = option_json(option, answer, scheduler);
+  ordered_json json = option_json(option, answer);
   json["change"] = change_text(alternative);
   json["starts_now"] = !option.later;
   json["start_estimate"] = start_on_our_clock(option, *answer.report.snapshot);
   return json;
 }
 
-ordered_json rejection_json(const FitRejection& rejection, const ClusterFit& answer,
-                            const scheduler::Scheduler& scheduler) {
+ordered_json rejection_json(const FitRejection& rejection, const ClusterFit& answer) {
   const Report& report = answer.report;
   std::optional<sys_seconds> start;
   std::optional<std::vector<std::string>> flags;
   if (rejection.queued) {
     start = start_on_our_clock(*rejection.queued, *report.snapshot);
-    flags = scheduler.flags_for(rejection.queued->request, answer.submission);
+    flags = answer.flags_for(*rejection.queued);
   }
   return {
       {"cluster", report.id},
@@ -97,8 +93,7 @@ std::vector<std::string> submission_warnings(const std::vector<ClusterFit>& answ
   return warnings;
 }
 
-ordered_json fit_json(const std::vector<ClusterFit>& answers,
-                      const scheduler::Scheduler& scheduler) {
+ordered_json fit_json(const std::vector<ClusterFit>& answers) {
   const bool fits = scheduler::fits_anywhere(answers);
   ordered_json options = ordered_json::array();
   ordered_json rejected = ordered_json::array();
@@ -117,14 +112,14 @@ ordered_json fit_json(const std::vector<ClusterFit>& answers,
       });
     }
     for (const FitOption& option : answer.fit.options) {
-      options.push_back(option_json(option, answer, scheduler));
+      options.push_back(option_json(option, answer));
     }
     for (const FitRejection& rejection : answer.fit.rejected) {
-      rejected.push_back(rejection_json(rejection, answer, scheduler));
+      rejected.push_back(rejection_json(rejection, answer));
     }
     for (const Alternative& alternative : answer.fit.alternatives) {
       if (!fits && alternatives.size() < kMostAlternatives) {
-        alternatives.push_back(alternative_json(alternative, answer, scheduler));
+        alternatives.push_back(alternative_json(alternative, answer));
       }
     }
     if (answer.trial) {

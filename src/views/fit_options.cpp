@@ -8,6 +8,7 @@
 
 #include "cluster_status/model/gpu_model.h"
 #include "cluster_status/model/rules.h"
+#include "cluster_status/text/collections.h"
 #include "cluster_status/text/numbers.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
@@ -105,6 +106,12 @@ std::vector<std::string> option_notes(const FitOption& option, const Request& as
   }
   if (option.takes_whole_nodes) {
     notes.emplace_back("takes whole nodes");
+  }
+  const Partition* partition = find_by_name(snapshot.partitions, option.partition());
+  const Route* route = partition == nullptr ? nullptr : partition->route_for(asked.partitions);
+  if (route != nullptr && option.request.reservation.empty()) {
+    notes.push_back(fmt::format("through {}{}", route->name,
+                                route->has_other_ends ? ", which may route it elsewhere" : ""));
   }
   add_chosen_names(notes, option.request, asked);
   if (option.default_time) {

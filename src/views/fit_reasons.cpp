@@ -29,6 +29,8 @@ std::string_view obstacle_text(NodeObstacle obstacle, bool never) {
       return "excluded";
     case NodeObstacle::NotFreeForExclusiveUse:
       return "not free for exclusive use";
+    case NodeObstacle::HeldExclusively:
+      return "held exclusively by a job";
     case NodeObstacle::OutOfService:
       return "out of service";
     case NodeObstacle::OutsideReservation:
@@ -242,6 +244,8 @@ std::string refusal_text(const Refusal& refusal, bool never, const SchedulerTerm
       return "the partition is closed";
     case Kind::RootOnly:
       return "only root may submit here";
+    case Kind::NotOnAccessList:
+      return "it does not admit you";
     case Kind::OnlyForGroups:
       return fmt::format("only for group {}", name);
     case Kind::NoAccountAtAll:

@@ -52,18 +52,13 @@ std::string node_counts_text(const Translator& tr, const PartitionSummary& summa
             summary.idle_nodes, summary.down_nodes);
 }
 
-std::string label_of_type(const GpuTypeCount& type) {
-  return type.model == nullptr ? std::string(first_non_empty({type.name, "GPU"}))
-                               : type.model->label;
-}
-
 // Empty for a single type, whose counts are the partition's.
 std::string gpu_types_text(const std::vector<GpuTypeCount>& types) {
   if (types.size() < 2) return "";
   std::vector<std::string> parts;
   parts.reserve(types.size());
   for (const GpuTypeCount& type : types) {
-    parts.push_back(fmt::format("{} {}/{}", label_of_type(type), type.available, type.total));
+    parts.push_back(fmt::format("{} {}/{}", type.label(), type.available, type.total));
   }
   return join_with_dots(parts);
 }
@@ -81,10 +76,10 @@ std::string cards_text(const Translator& tr, const PartitionSummary& partition) 
   if (!partition.given_model.empty()) return partition.given_model;
   std::vector<std::string> labels;
   for (const GpuTypeCount& type : partition.types) {
-    add_unique(labels, label_of_type(type));
+    add_unique(labels, type.label());
   }
   if (labels.size() > kMostTypesNamed) return tr("{} types", labels.size());
-  std::erase(labels, "GPU");
+  std::erase(labels, kUnnamedGpu);
   return tr.list(labels);
 }
 

@@ -23,6 +23,16 @@ ordered_json whole_number_json(std::optional<double> value) {
   return static_cast<int64_t>(*value);
 }
 
+ordered_json throttling_json(const GpuFigures& figures) {
+  ordered_json json = ordered_json::object();
+  for (const auto& [cause, percent] : figures.throttled) {
+    if (percent) {
+      json[cause] = *percent;
+    }
+  }
+  return json;
+}
+
 ordered_json figures_json(const GpuFigures& figures) {
   return {
       {"start", text_or_null(figures.start)},
@@ -39,7 +49,9 @@ ordered_json figures_json(const GpuFigures& figures) {
       {"ecc_double", whole_number_json(figures.ecc_double)},
       {"xid_errors", whole_number_json(figures.xid_errors)},
       {"pcie_replays", whole_number_json(figures.pcie_replays)},
-      {"throttled_percent", figures.throttled},
+      {"card_ecc_double", whole_number_json(figures.card_ecc_double)},
+      {"card_pcie_replays", whole_number_json(figures.card_pcie_replays)},
+      {"throttled_percent", throttling_json(figures)},
       {"health", text_or_null(figures.health)},
   };
 }
@@ -55,17 +67,41 @@ std::string report_heading(const GpuReport& report) {
   return printable(heading);
 }
 
-std::string energy_text(std::optional<double> joules) {
-  if (!joules) return "unknown";
-  return fmt::format("{:.3g} kWh ({:.0f} J)", *joules / kJoulesPerKilowattHour, *joules);
+std::string energy_amount_text(double joules) {
+  const double kilowatt_hours = joules / kJoulesPerKilowattHour;
+  if (kilowatt_hours < 0.01) return fmt::format("{:.0f} J", joules);
+  return fmt::format("{:.{}f} kWh", kilowatt_hours, kilowatt_hours < 100 ? 2 : 0);
+}
+
+std::string energy_text(const GpuReport& report) {
+  if (!report.total.energy_joules) return "unknown";
+  std::string amount = energy_amount_text(*report.total.energy_joules);
+  if (!report.is_shared) return amount;
+  return fmt::format("unknown; it shared its cards, which used {} for all their jobs", amount);
+}
+
+std::string errors_text(const GpuFigures& total) {
+  const auto whole = [](std::optional<double> value) { return figure_text(value, "{:.0f}"); };
+  std::string double_bit = whole(total.ecc_double);
+  if (total.card_ecc_double > 0) {
+    double_bit += fmt::format(" (the cards count {}, perhaps from before the job)",
+                              whole(total.card_ecc_double));
+  }
+  return fmt::format("ECC single-bit {}, double-bit {}, XID {}", whole(total.ecc_single),
+                     double_bit, whole(total.xid_errors));
 }
 
 std::string throttling_text(const GpuFigures& total) {
   if (total.throttled.empty()) return "unknown";
   std::vector<std::string> causes;
   for (const auto& [cause, percent] : total.throttled) {
-    if (percent > 0) {
-      causes.push_back(fmt::format("{} {:g}% of the time", replace_all(cause, "_", " "), percent));
+    const std::string name = replace_all(cause, "_", " ");
+    if (!percent) {
+      causes.push_back(name + " for an unknown share of the time");
+    } else if (*percent >= 0.1) {
+      causes.push_back(fmt::format("{} {:.3g}% of the time", name, *percent));
+    } else if (*percent > 0) {
+      causes.push_back(name + " under 0.1% of the time");
     }
   }
   return causes.empty() ? "none" : join(causes, ", ");
@@ -96,6 +132,9 @@ ordered_json gpu_report_json(const GpuReport& report) {
     cards.back()["gpu"] = card.gpu;
   }
   ordered_json json = figures_json(report.total);
+  json["energy_joules"] = report.own_energy_joules();
+  json["card_energy_joules"] = report.total.energy_joules;
+  json["shared"] = report.is_shared;
   json["job"] = text_or_null(report.job);
   json["host"] = text_or_null(report.host);
   json["user"] = text_or_null(report.user);
@@ -107,15 +146,14 @@ ordered_json gpu_report_json(const GpuReport& report) {
 std::string gpu_report_text(const GpuReport& report) {
   constexpr double kGibibyte = 1 << 30;
   const GpuFigures& total = report.total;
-  const auto whole = [](std::optional<double> value) { return figure_text(value, "{:.0f}"); };
   const auto percent = [](std::optional<double> value) { return figure_text(value, "{:.0f}%"); };
   const TableRows rows{
-      {"  Energy", energy_text(total.energy_joules)},
+      {"  Energy", energy_text(report)},
       {"  Use",
-       fmt::format("mean {}, peak {}", percent(total.util_mean), percent(total.util_peak))},
-      {"  Peak memory", figure_text(total.memory_peak_bytes, "{:.1f} GiB", kGibibyte)},
-      {"  Errors", fmt::format("ECC single-bit {}, double-bit {}, XID {}", whole(total.ecc_single),
-                               whole(total.ecc_double), whole(total.xid_errors))},
+       fmt::format("mean {}, peak {}{}", percent(total.util_mean), percent(total.util_peak),
+                   report.is_shared ? ", by all the jobs on the cards" : "")},
+      {"  Largest process", figure_text(total.memory_peak_bytes, "{:.1f} GiB", kGibibyte)},
+      {"  Errors", errors_text(total)},
       {"  Throttling", throttling_text(total)},
       {"  Sat idle", idle_cards_text(report)},
   };

@@ -30,7 +30,7 @@ JobRow row_of(const JobPage& page) {
 std::string gpu_type_of(const Job& job, const Snapshot& snapshot) {
   if (job.amount(resource::kGpu) == 0) return "";
   for (const auto& [same, model] : gpu_models_of({&job}, snapshot)) {
-    if (model->label != GpuModel().label) return model->label;
+    if (model->label != kUnnamedGpu) return model->label;
   }
   const std::string recorded = only_gpu_type_in(job.resources);
   return recorded.empty() ? job.gpu_type : recorded;

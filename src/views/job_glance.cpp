@@ -92,11 +92,12 @@ class JobDescriber {
     const Job& first = group.first();
     JobGlance row = row_for(first);
     row.id = group.id;
+    row.name = first.whole_name();
     row.counts = group.counts;
     row.is_one_submission = first.is_array_task();
     row.has_output = std::ranges::any_of(group.members, has_written);
     row.state = {.text = group_text(group), .tone = state_tone(first)};
-    if (group.members.size() == 1) {
+    if (group.members.size() + group.folded_members == 1) {
       row.details = details_of(first);
     } else {
       add_members(row, group);
@@ -148,10 +149,9 @@ class JobDescriber {
         member.details.clear();
       }
     }
-    if (count < members.size()) {
+    if (const size_t more = members.size() + group.folded_members - count; more > 0) {
       row.details.push_back(
-          {.text = tr_("{} more: see cluster-status jobs", members.size() - count),
-           .tone = Tone::Faint});
+          {.text = tr_("{} more: see cluster-status jobs", more), .tone = Tone::Faint});
     }
   }
 
@@ -159,7 +159,7 @@ class JobDescriber {
     const int64_t count = job.amount(resource::kGpu).value_or(0);
     if (count == 0) return "";
     const auto* model = find_value(models_, &job);
-    if (model == nullptr || (*model)->label == "GPU") return gpu_count_text(tr_, count);
+    if (model == nullptr || (*model)->label == kUnnamedGpu) return gpu_count_text(tr_, count);
     return fmt::format("{} × {}", count, (*model)->label);
   }
 
@@ -197,7 +197,7 @@ class JobDescriber {
   }
 
   const Job* job_with_id(std::string_view id) const {
-    const auto* job = find_value(by_id_, before(id, '_'));
+    const auto* job = find_value(by_id_, whole_id_of(id));
     return job == nullptr ? nullptr : *job;
   }
 
@@ -251,16 +251,18 @@ class JobDescriber {
 
     int64_t failed = 0;
     std::map<JobState, int64_t> to_come;
+    for (const auto& [state, count] : group.counts) {
+      if (!has_stopped(state)) {
+        to_come[state] = count;
+      } else if (concern_of(state, WaitCause::Unknown) == JobConcern::Failed) {
+        failed += count;
+      }
+    }
     std::vector<std::string> causes;
     for (const Job* job : group.members) {
-      if (concern_of(*job) == JobConcern::Failed) {
-        failed += job->tasks;
-        if (const std::string cause = failure_text(tr_, *job);
-            !cause.empty() && causes.size() < 3) {
-          add_unique(causes, cause);
-        }
-      } else if (!has_stopped(job->state)) {
-        to_come[job->state] += job->tasks;
+      if (concern_of(*job) != JobConcern::Failed || causes.size() == 3) break;
+      if (const std::string cause = failure_text(tr_, *job); !cause.empty()) {
+        add_unique(causes, cause);
       }
     }
     const std::string share = tr_("{} of {} failed", failed, sum_of(group.counts));
@@ -309,22 +311,22 @@ size_t rows_shown_unasked(size_t rows, size_t alarms) {
   return std::min(rows <= shown + 1 ? rows : shown, kMostAlarms);
 }
 
-Note note_on_more(const Translator& tr, std::span<const JobGroup> hidden) {
-  if (hidden.empty()) return {};
-  std::map<JobState, int64_t> rows_by_state;
-  for (const JobGroup& group : hidden) {
+Note note_on_more(const Translator& tr, const JobGroups& groups, size_t shown) {
+  std::map<JobState, int64_t> rows_by_state = groups.folded;
+  for (const JobGroup& group : std::span(groups.listed).subspan(shown)) {
     ++rows_by_state[group.first().state];
   }
-  return {.text = tr("and {} more: {}", hidden.size(), counts_text(tr, rows_by_state)),
-          .tone = needs_attention(hidden.front().concern()) ? Tone::Bad : Tone::Faint};
+  if (rows_by_state.empty()) return {};
+  return {.text = tr("and {} more: {}", sum_of(rows_by_state), counts_text(tr, rows_by_state)),
+          .tone = static_cast<size_t>(groups.alarms) > shown ? Tone::Bad : Tone::Faint};
 }
 
 }  // namespace
 
 JobGlances glance_at_jobs(const Translator& tr, const Report& report, size_t most) {
-  const std::vector<JobGroup> groups = group_jobs_for_display(*report.snapshot);
-  const auto alarms = static_cast<size_t>(std::ranges::count_if(
-      groups, [](const JobGroup& group) { return needs_attention(group.concern()); }));
+  const JobGroups& all = report.summary.job_groups;
+  const std::vector<JobGroup>& groups = all.listed;
+  const auto alarms = static_cast<size_t>(all.alarms);
   const std::span<const JobGroup> listed(
       groups.data(), std::min(groups.size(), std::min(alarms, kMostAlarms) + most));
 
@@ -336,10 +338,9 @@ JobGlances glance_at_jobs(const Translator& tr, const Report& report, size_t mos
   for (const JobGroup& group : listed) {
     glances.rows.push_back(describer.describe(group));
   }
-  glances.more = note_on_more(tr, std::span(groups).subspan(glances.shown));
-  if (listed.size() < groups.size()) {
-    glances.beyond = {.text = tr("{} more: see cluster-status jobs", groups.size() - listed.size()),
-                      .tone = Tone::Faint};
+  glances.more = note_on_more(tr, all, glances.shown);
+  if (const int64_t beyond = count_of(groups) + sum_of(all.folded) - count_of(listed); beyond > 0) {
+    glances.beyond = {.text = tr("{} more: see cluster-status jobs", beyond), .tone = Tone::Faint};
   }
   return glances;
 }

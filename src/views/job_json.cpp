@@ -1,5 +1,6 @@
 #include "cluster_status/views/job_json.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <set>
@@ -53,7 +54,7 @@ ordered_json common_row_json(const Translator& tr, const JobRow& row) {
   const Job& job = *row.job;
   return {
       {"id", row.id},
-      {"name", job.name},
+      {"name", job.whole_name()},
       {"partition", job.partition},
       {"state", state_name(job.state)},
       {"state_text", state_text(tr, job.state)},
@@ -83,6 +84,10 @@ ordered_json waiting_job_json(const Translator& tr, const JobRow& row, const Rep
   return json;
 }
 
+ordered_json end_json(std::optional<sys_seconds> end, const Snapshot& snapshot) {
+  return snapshot.keeps_recorded_ends ? ordered_json(end) : local_moment_json(end, snapshot);
+}
+
 ordered_json ended_job_json(const Translator& tr, const JobRow& row, const Report& report) {
   const Job& job = *row.job;
   std::optional<double> rounded_hours;
@@ -92,7 +97,7 @@ ordered_json ended_job_json(const Translator& tr, const JobRow& row, const Repor
 
   ordered_json json = common_row_json(tr, row);
   json["tone"] = tone_name(ending_tone(job.state));
-  json["end"] = local_moment_json(row.last_end, *report.snapshot);
+  json["end"] = end_json(row.last_end, *report.snapshot);
   json["elapsed"] = job.elapsed ? format_clock(*job.elapsed) : "";
   json["elapsed_s"] = job.elapsed;
   json["exit_code"] = job.exit_code;
@@ -164,35 +169,31 @@ ordered_json job_row_json(const Translator& tr, const JobRow& row, const Report&
   return waiting_job_json(tr, row, report);
 }
 
-void add_job_lists(ordered_json& json, const Translator& tr, const Report& report) {
+void add_job_lists(ordered_json& json, const Translator& tr, const Report& report, size_t most) {
   json["my_jobs_known"] = report.own_jobs.read_at.has_value();
   json["my_jobs_epoch"] = report.own_jobs.read_at;
   json["my_jobs_stale"] = report.own_jobs.is_old;
   // With no error beside it, an empty list would tell an old card that there are none.
   if (!report.own_jobs.read_at && !report.failure) return;
 
+  const auto add_list = [&](const std::string& name, const auto& rows, int64_t folded_rows,
+                            const auto& row_json) {
+    ordered_json list = ordered_json::array();
+    for (size_t i = 0; i < std::min(rows.size(), most); ++i) {
+      list.push_back(row_json(rows[i]));
+    }
+    json[name] = std::move(list);
+    json[name + "_total"] =
+        report.own_jobs.read_at ? ordered_json(count_of(rows) + folded_rows) : nullptr;
+  };
   const JobRows& jobs = report.summary.jobs;
-  ordered_json running = ordered_json::array();
-  for (const Job* job : jobs.running) {
-    running.push_back(running_job_json(tr, *job));
-  }
-  ordered_json running_arrays = ordered_json::array();
-  for (const JobRow& row : jobs.running_arrays) {
-    running_arrays.push_back(common_row_json(tr, row));
-  }
-  ordered_json waiting = ordered_json::array();
-  for (const JobRow& row : jobs.waiting) {
-    waiting.push_back(waiting_job_json(tr, row, report));
-  }
-  ordered_json ended = ordered_json::array();
-  for (const JobRow& row : jobs.ended) {
-    ended.push_back(ended_job_json(tr, row, report));
-  }
-
-  json["my_jobs"] = std::move(running);
-  json["my_running_arrays"] = std::move(running_arrays);
-  json["my_waiting_jobs"] = std::move(waiting);
-  json["my_ended_jobs"] = std::move(ended);
+  add_list("my_jobs", jobs.running, 0, [&](const Job* job) { return running_job_json(tr, *job); });
+  add_list("my_running_arrays", jobs.running_arrays, 0,
+           [&](const JobRow& row) { return common_row_json(tr, row); });
+  add_list("my_waiting_jobs", jobs.waiting, jobs.more_waiting,
+           [&](const JobRow& row) { return waiting_job_json(tr, row, report); });
+  add_list("my_ended_jobs", jobs.ended, jobs.more_ended,
+           [&](const JobRow& row) { return ended_job_json(tr, row, report); });
 }
 
 }  // namespace cs::views

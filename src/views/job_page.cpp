@@ -98,7 +98,7 @@ class JobPageWriter {
     };
     const auto memory = job_.amount(resource::kMemory);
 
-    add_fact("Job", fmt::format("{} ({})", row_.id, job_.name));
+    add_fact("Job", fmt::format("{} ({})", row_.id, job_.whole_name()));
     add_fact("State", row_state_text(tr_, row_));
     if (!is_array && !files_.failures.empty()) {
       add_fact("Error", files_.failures.front().error.value_or(ErrorLine()).text);

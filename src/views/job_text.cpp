@@ -26,7 +26,7 @@ std::string cause_text(const Translator& tr, WaitCause cause) {
     case WaitCause::Unknown:
       return tr("Waiting");
     case WaitCause::Resources:
-      return tr("Next in line, waiting for resources");
+      return tr("Waiting for resources");
     case WaitCause::Priority:
       return tr("Jobs with higher priority are ahead");
     case WaitCause::Dependency:
@@ -77,16 +77,17 @@ std::string cause_text(const Translator& tr, WaitCause cause) {
   return "";
 }
 
-Notice summary_notice(const Translator& tr, const std::vector<Event>& events) {
+Notice summary_notice(const Translator& tr, const Event& summary) {
   std::vector<std::string> titles;
-  for (const Event& event : events) {
+  for (const Event& event : summary.parts) {
     if (titles.size() == kMostTitlesInSummary) {
       titles.emplace_back("…");
       break;
     }
     titles.push_back(notice_of(tr, event).title);
   }
-  return {.title = tr("{} changes to your jobs", events.size()), .body = join(titles, "; ")};
+  return {.title = tr("{} changes to your jobs", summary.count_of_parts()),
+          .body = join(titles, "; ")};
 }
 
 std::string place_text(const Translator& tr, const Job& job) {
@@ -184,7 +185,9 @@ std::string waiting_reason_text(const Translator& tr, const Job& job) {
 
 std::string advice_text(const Translator& tr, const Job& job, const SchedulerTerms& terms) {
   const auto command = [&](std::string_view pattern) {
-    return fmt::format(fmt::runtime(pattern), first_non_empty({job.array_id(), job.id}));
+    const std::string_view id_pattern = job.is_array_task() ? terms.array_id : "{}";
+    return fmt::format(fmt::runtime(pattern),
+                       fmt::format(fmt::runtime(id_pattern), job.whole_id()));
   };
   switch (job.cause) {
     case WaitCause::Resources:
@@ -192,7 +195,8 @@ std::string advice_text(const Translator& tr, const Job& job, const SchedulerTer
     case WaitCause::NodesUnavailable:
     case WaitCause::PartitionClosed:
     case WaitCause::Maintenance:
-      return tr("What would help: {}", command("cluster-status jobs {}"));
+      if (!terms.explains_waits) return "";
+      return tr("What would help: {}", fmt::format("cluster-status jobs {}", job.whole_id()));
     case WaitCause::DeadDependency:
       return tr("Cancel it, or run: {}", command(terms.drop_dependency));
     case WaitCause::StuckDependency:
@@ -315,10 +319,11 @@ std::string idle_gpus_text(const Translator& tr, const Job& job) {
 
 Notice notice_of(const Translator& tr, const Event& event) {
   const Job& job = event.job;
-  const std::string name = fmt::format("{} ({})", job.id, job.name.substr(0, kLongestNameInNotice));
+  const std::string name =
+      fmt::format("{} ({})", job.id, job.whole_name().substr(0, kLongestNameInNotice));
   switch (event.kind) {
     case Event::Kind::Summary:
-      return summary_notice(tr, event.parts);
+      return summary_notice(tr, event);
     case Event::Kind::Fits:
       return {.title = tr("{} fits now", job.name),
               .body = tr("Partition {} has room", job.partition)};

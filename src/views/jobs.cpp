@@ -82,7 +82,7 @@ std::vector<std::string> cells_of(const Translator& tr, const TableEntry& entry,
   const bool has_clock = job.state != JobState::Pending && job.elapsed && !entry.is_array;
   return {excerpt(entry.cluster, shape.cluster),
           excerpt(entry.id, 20),
-          cut_in_middle(printable(job.name), shape.name),
+          cut_in_middle(printable(job.whole_name()), shape.name),
           state_text(tr, job.state),
           excerpt(job.partition, std::max<int64_t>(1, shape.partition)),
           count_or_unknown(job.amount(resource::kGpu)),

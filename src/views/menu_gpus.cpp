@@ -160,15 +160,18 @@ void add_node_row(const MenuContext& context, const ShownNode& shown) {
   const Snapshot& snapshot = *context.report.snapshot;
   const auto in_service = [&](std::string text) { return node.in_service ? std::move(text) : ""; };
   const Tone tone = node_tone({.node = &node, .available = shown.idle.available});
+  const std::optional<int64_t> cpus = node.cpu_unallocated();
+  const std::string free_cpus = cpus ? fmt::format("{}/{}", *cpus, node.cpu_total) : "?";
+  const std::string free_memory =
+      snapshot.site.tells_memory ? format_memory(node.mem_unallocated()) : "?";
   MenuLine& line = context.menu.add_row(
       MenuTable::Nodes, node.name,
       {{.text = short_name(node.name, context.style), .tone = tone},
        {.text = short_name(node_cards_text(node, snapshot), context.style), .dispensable = 1},
        node.in_service && node.has_gpus() ? count_cell(shown.idle.available, node.gpu_total())
                                           : figure_cell(""),
-       figure_cell(in_service(fmt::format("{}/{}", node.cpu_total - node.cpu_used, node.cpu_total)),
-                   Tone::Plain, 2),
-       figure_cell(in_service(format_memory(node.mem_unallocated())), Tone::Plain, 2),
+       figure_cell(in_service(free_cpus), Tone::Plain, 2),
+       figure_cell(in_service(free_memory), Tone::Plain, 2),
        {.text = short_name(node.state_text, context.style)},
        prose_cell(node.in_service ? partitions_text(node, snapshot) : node.reason_text,
                   Tone::Faint)});

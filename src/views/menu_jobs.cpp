@@ -60,12 +60,16 @@ MenuCell clock_cell(const MenuContext& context, const Job& job) {
           .kind = MenuCell::Kind::Verbatim};
 }
 
-// An id goes through a shell, so a range of tasks with its brackets has no actions.
+// An id goes through a shell, which must see no brackets. So a task is spelt "7_3", and a range of
+// tasks has no actions.
 std::optional<JobTarget> target_of(const JobGlance& row, const Report& report) {
-  if (!row.is_one_submission || row.id.find_first_not_of("0123456789_+") != std::string::npos) {
+  const bool is_one_task = names_tasks(row.id) && !Job{.id = row.id}.is_task_range();
+  const std::string id =
+      is_one_task ? fmt::format("{}_{}", whole_id_of(row.id), task_list_of(row.id)) : row.id;
+  if (!row.is_one_submission || id.find_first_not_of("0123456789_+") != std::string::npos) {
     return std::nullopt;
   }
-  JobTarget target{.id = row.id, .name = row.name, .place = report.place};
+  JobTarget target{.id = id, .name = row.name, .place = report.place};
   int64_t tasks = 0;
   for (const auto& [state, count] : row.counts) {
     tasks += count;

@@ -47,7 +47,7 @@ std::string cards_part(const Report& report) {
   const Headcount count = headcount_of(report.summary);
   std::vector<std::string> kinds;
   for (const GpuKind& kind : report.summary.kinds) {
-    if (kind.available > 0 && kinds.size() < kMostKinds && kind.name != "GPU") {
+    if (kind.available > 0 && kinds.size() < kMostKinds && kind.name != kUnnamedGpu) {
       kinds.push_back(
           fmt::format("{} {}", kind.available, briefest_label(kind, report.summary.kinds)));
     }
@@ -59,15 +59,12 @@ std::string cards_part(const Report& report) {
 std::string jobs_part(const Translator& tr, const Report& report) {
   if (!report.show_jobs) return "";
   if (!report.own_jobs.read_at || report.own_jobs.is_old) return tr("jobs {}", "?");
-  int64_t alarms = 0;
+  const int64_t alarms = report.summary.job_groups.alarms;
   int64_t running = 0;
   int64_t waiting = 0;
-  for (const JobGroup& group : group_jobs_for_display(*report.snapshot)) {
-    alarms += needs_attention(group.concern()) ? 1 : 0;
-    for (const Job* job : group.members) {
-      running += job->state == JobState::Running ? job->tasks : 0;
-      waiting += concern_of(*job) == JobConcern::Waiting ? job->tasks : 0;
-    }
+  for (const Job& job : report.snapshot->jobs) {
+    running += job.state == JobState::Running ? job.tasks : 0;
+    waiting += concern_of(job) == JobConcern::Waiting ? job.tasks + job.folded_alike : 0;
   }
 
   std::vector<std::string> counts;

@@ -114,7 +114,9 @@ class WaitPageWriter {
   }
 
   void add_line() {
-    if (snapshot_.site.hides_jobs && may_be_helped(job_)) {
+    if (!page_.report.terms.explains_waits && may_be_helped(job_)) {
+      add_paragraph("Its place in line, and what would start it sooner, are told only on Slurm.");
+    } else if (snapshot_.site.hides_jobs && may_be_helped(job_)) {
       add_paragraph("This site hides other users' jobs, so its place in line is not known.");
     }
     if (!account_.line) return;

@@ -75,7 +75,10 @@ class WhoWriter {
   void add_table(const TableRows& rows) { text_ += indented_table(rows, 0, width_); }
 
   std::vector<std::string> heading(std::string first, std::string last) const {
-    std::vector<std::string> cells{std::move(first), "HELD", "PREEMPTIBLE"};
+    std::vector<std::string> cells{std::move(first), "HELD"};
+    if (page_.report.terms.tells_preemption) {
+      cells.emplace_back("PREEMPTIBLE");
+    }
     if (is_measured_) {
       cells.emplace_back("IDLE");
     }
@@ -85,8 +88,10 @@ class WhoWriter {
 
   std::vector<std::string> row(std::string name, std::string held, const CardTally& cards,
                                std::string last) const {
-    std::vector<std::string> cells{std::move(name), std::move(held),
-                                   std::to_string(cards.preemptible)};
+    std::vector<std::string> cells{std::move(name), std::move(held)};
+    if (page_.report.terms.tells_preemption) {
+      cells.push_back(std::to_string(cards.preemptible));
+    }
     if (is_measured_) {
       cells.push_back(cards.held == 0 ? "0" : count_or_unknown(cards.idle));
     }
@@ -96,7 +101,7 @@ class WhoWriter {
   }
 
   void add_types() {
-    const bool is_hidden = snapshot_.site.hides_jobs;
+    const bool is_hidden = page_.lacks_others;
     const size_t ends = holdings_.types.size() == 1 ? 3 : 1;
     TableRows rows{is_hidden ? std::vector<std::string>{"GPU", "HELD"}
                              : heading("GPU", "NEXT FREE")};
@@ -126,8 +131,7 @@ class WhoWriter {
     if (rows.size() > 1) {
       add_table(rows);
     } else {
-      text_ += snapshot_.site.hides_jobs ? "You hold and await none.\n"
-                                         : "Nobody holds or awaits any.\n";
+      text_ += page_.lacks_others ? "You hold and await none.\n" : "Nobody holds or awaits any.\n";
     }
   }
 
@@ -135,6 +139,8 @@ class WhoWriter {
     std::vector<std::string> notes;
     if (snapshot_.site.hides_jobs) {
       notes.emplace_back("This site hides other users' jobs, so only your own are listed.");
+    } else if (page_.lacks_others) {
+      notes.emplace_back("Other users' jobs could not be read, so only your own are listed.");
     }
     if (holdings_.of_unknown_type > 0) {
       notes.push_back(fmt::format("The type of {} is not known, and no type's row has them.",
@@ -159,7 +165,8 @@ class WhoWriter {
   std::string text_;
 };
 
-ordered_json tally_json(const CardTally& cards, const Snapshot& snapshot) {
+ordered_json tally_json(const CardTally& cards, const Report& report) {
+  const Snapshot& snapshot = *report.snapshot;
   ordered_json ends = ordered_json::array();
   for (auto end = cards.ends.begin(); end != cards.ends.end() && ends.size() < kMostEndsListed;
        ++end) {
@@ -169,27 +176,28 @@ ordered_json tally_json(const CardTally& cards, const Snapshot& snapshot) {
       {"gpus", cards.held},
       {"waiting_gpus", cards.waiting},
       {"competing_gpus", cards.competing},
-      {"preemptible_gpus", cards.preemptible},
+      {"preemptible_gpus",
+       report.terms.tells_preemption ? ordered_json(cards.preemptible) : nullptr},
       {"idle_gpus", cards.idle},
       {"next_free", ends},
   };
 }
 
 ordered_json holders_json(const std::vector<Holder>& holders, const char* key,
-                          const Snapshot& snapshot) {
+                          const Report& report) {
   ordered_json list = ordered_json::array();
   for (const Holder& holder : holders) {
     ordered_json json = {{key, holder.name}};
-    json.update(tally_json(holder.cards, snapshot));
+    json.update(tally_json(holder.cards, report));
     json["types"] = holder.held_by_type;
     list.push_back(std::move(json));
   }
   return list;
 }
 
-ordered_json type_holdings_json(const TypeHoldings& type, const Snapshot& snapshot) {
-  ordered_json tally = tally_json(type.cards, snapshot);
-  if (snapshot.site.hides_jobs) {
+ordered_json type_holdings_json(const TypeHoldings& type, const WhoPage& page) {
+  ordered_json tally = tally_json(type.cards, page.report);
+  if (page.lacks_others) {
     std::fill(tally.begin(), tally.end(), nullptr);
   }
   ordered_json json = {{"label", type.name}, {"total", type.total}};
@@ -200,20 +208,19 @@ ordered_json type_holdings_json(const TypeHoldings& type, const Snapshot& snapsh
 
 ordered_json cluster_who_json(const WhoPage& page) {
   const Report& report = page.report;
-  const Snapshot& snapshot = *report.snapshot;
   ordered_json json = {
       {"cluster", report.id},
       {"epoch", report.queue.read_at},
       {"error", report.failure.message},
-      {"others_hidden", snapshot.site.hides_jobs},
+      {"others_hidden", page.lacks_others},
   };
   if (report.failure) return json;
   json["types"] = ordered_json::array();
   for (const TypeHoldings& type : page.holdings.types) {
-    json["types"].push_back(type_holdings_json(type, snapshot));
+    json["types"].push_back(type_holdings_json(type, page));
   }
-  json["users"] = holders_json(page.holdings.users, "user", snapshot);
-  json["accounts"] = holders_json(page.holdings.accounts, "account", snapshot);
+  json["users"] = holders_json(page.holdings.users, "user", report);
+  json["accounts"] = holders_json(page.holdings.accounts, "account", report);
   return json;
 }
 

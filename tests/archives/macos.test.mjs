@@ -16,7 +16,7 @@ function loadCommands(bytes) {
 }
 
 for (const target of process.env.ARCHIVE_TARGETS?.split(' ') ?? Object.keys(CPU_TYPES)) {
-  it(`${target} is for macOS 13, has SQLite, hiredis and HTTP in it, and loads only the system's library`, async () => {
+  it(`${target} is for macOS 13, has SQLite, hiredis, HTTP and TLS in it, and loads only the system's library`, async () => {
     const dir = await unpack(target);
     const bytes = fs.readFileSync(`${dir}/bin/cluster-status`);
     assert.deepEqual([bytes.readUInt32LE(0), bytes.readUInt32LE(4)], [0xfeedfacf, CPU_TYPES[target]]);
@@ -30,7 +30,12 @@ for (const target of process.env.ARCHIVE_TARGETS?.split(' ') ?? Object.keys(CPU_
     // Apple silicon kills a program that has none.
     if (target === 'macos-arm64') assert.equal(bodiesOf(CODE_SIGNATURE).length, 1);
 
-    for (const text of ['SQLite format 3', 'as reply type byte', 'Request Header Fields Too Large']) {
+    for (const text of [
+      'SQLite format 3',
+      'as reply type byte',
+      'Request Header Fields Too Large',
+      '/etc/ssl/cert.pem',
+    ]) {
       assert.ok(bytes.includes(text), text);
     }
     fs.accessSync(`${dir}/install.sh`, fs.constants.X_OK);

@@ -1,47 +1,14 @@
 // Prints each figure beside its target. `node tests/bench/bench.mjs [PART...]`; docs/performance.md has the method.
+import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { binary, folder, launch, lines, read, sleep, succeed, until, user, write } from '../support/cli.mjs';
-import { Lab } from '../support/lab.mjs';
+import { binary, folder, sleep, succeed, until, write } from '../support/cli.mjs';
 import { nodeTree } from '../support/node_tree.mjs';
 import { redis } from '../support/servers.mjs';
+import { callRates, here, inLab, me, megabytes, ms, race, report, usageOf } from './measure.mjs';
 import { bigLog, bigMock, historyMock, nodeName, queuedMock, times } from './mocks.mjs';
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-const ms = (seconds) => `${(seconds * 1000).toFixed(seconds < 0.1 ? 2 : 0)} ms`;
-const me = user({ LC_ALL: 'C' });
-const here = (argv, env) => launch(argv, { env: { ...me.env, ...env } });
-
-function report(work, figure, target, unit, detail = '') {
-  const verdict = figure <= target ? 'ok    ' : 'MISSED';
-  console.log(`${verdict} ${work}: ${Number(figure.toPrecision(3))}${unit} (at most ${target}${unit}) ${detail}`);
-  if (!(figure <= target)) process.exitCode = 1;
-}
-
-/** The median seconds of each command. They take turns, so that a busy spell hits all alike. */
-async function race(commands, runs, run = here, env = {}, flags = []) {
-  const file = `${folder()}/times.json`;
-  fs.chmodSync(path.dirname(file), 0o777);
-  const all = commands.map(() => []);
-  for (let turn = 0; turn < 5; turn++) {
-    await succeed(
-      run(
-        ['hyperfine', '-N', '--output=pipe', '-w', '1', '-r', `${runs}`, '--export-json', file, ...flags, ...commands],
-        env,
-      ),
-    );
-    JSON.parse(read(file)).results.forEach((result, i) => all[i].push(...result.times));
-  }
-  return all.map(median);
-}
-
-const megabytes = async (args, env) =>
-  (lines((await here(['/usr/bin/time', '-f', '%M', binary, ...args], env)).stderr).at(-1) * 1024) / 1e6;
-
-async function inLab(options, work) {
-  const lab = await new Lab().up(options);
-  await work(lab, (argv, env) => lab.run('laptop', argv, env)).finally(lab.down);
-}
+import { lsfMock, pbsMock } from './other_mocks.mjs';
+import { scaleParts } from './scale.mjs';
 
 const parts = {
   async mock() {
@@ -53,6 +20,26 @@ const parts = {
     report('20,000 nodes and 500,000 jobs against wc -w', ours / wc, 0.5, '×', `${ms(ours)}, ${ms(wc)}`);
     report('the same, memory', await megabytes([], { MOCK_DIR: big }), 80, ' MB');
     report('the same against a tenth', ours / tenth, 11, '×', ms(tenth));
+  },
+
+  async schedulers() {
+    for (const [name, mock] of [
+      ['PBS', pbsMock],
+      ['LSF', lsfMock],
+    ]) {
+      const env = { MOCK_DIR: mock(5000, 100000) };
+      const { gpu_total: cards, partitions } = await me.json([], env);
+      assert.deepEqual([cards, partitions.reduce((sum, one) => sum + one.running + one.pending, 0)], [20000, 100000]);
+      const [counts, who] = await race([binary, `${binary} who`], 2, here, env);
+      report(`${name}, 5,000 nodes and 100,000 jobs`, counts, 0.3, ' s', `${await megabytes([], env)} MB`);
+      report(
+        `${name}, the same with every job in full, for who`,
+        who,
+        0.3,
+        ' s',
+        `${await megabytes(['who'], env)} MB`,
+      );
+    }
   },
 
   async fit() {
@@ -108,7 +95,7 @@ const parts = {
       );
     }),
 
-  // Five minutes hold one round of the slowest reads. The second stream stands for --watch, which polls alike.
+  // The second stream stands for --watch, which polls alike.
   load: () =>
     inLab({ accounting: true }, async (lab) => {
       await lab.running('alice', '--gres=gpu:2');
@@ -116,27 +103,15 @@ const parts = {
       const streams = times(2, () => client.run(['--swiftbar-stream', '--follow']));
       const cards = times(2, (i) => setInterval(client.json, 15000 + 7 * i));
       await sleep(22000);
-      const before = await lab.calls();
-      await sleep(300000);
-      const after = await lab.calls();
+      const rates = await callRates(lab);
       cards.forEach(clearInterval);
       streams.forEach((stream) => stream.child.stdout.destroy());
       await Promise.all(streams);
-      const kinds = Object.keys(after).filter((kind) => kind.startsWith('REQUEST_') && kind !== 'REQUEST_STATS_INFO');
-      const rate = (kind) => (after[kind] - (before[kind] ?? 0)) / 5;
-      const detail = kinds
-        .filter(rate)
-        .map((kind) => `${kind} ${rate(kind)}`)
-        .join(', ');
-      report(
-        'calls a minute, with four front ends',
-        kinds.reduce((sum, kind) => sum + rate(kind), 0),
-        22,
-        '',
-        detail,
-      );
-      report('the same, of the whole queue', rate('REQUEST_JOB_INFO'), 1, '');
+      report('calls a minute, with four front ends', rates.of(/./), 22, '', rates.detail);
+      report('the same, of the whole queue', rates.of(/^REQUEST_JOB_INFO$/), 1, '');
     }),
+
+  ...scaleParts,
 
   wire: () =>
     inLab({ big: 2000 }, async (lab) => {
@@ -167,9 +142,8 @@ const parts = {
       Number((await server.ask(['info', 'commandstats'])).match(/cmdstat_set:calls=(\d+)/)?.[1] ?? 0);
     async function after(count) {
       await until('the passes', async () => (await passes()) >= count || void (await sleep(200)), 300);
-      const ticks = read(`/proc/${agent.child.pid}/stat`).split(' ').slice(13, 15);
-      const peak = read(`/proc/${agent.child.pid}/status`).match(/VmHWM:\s*(\d+)/)[1];
-      return { seconds: (+ticks[0] + +ticks[1]) / 100 / (await passes()), megabytes: (peak * 1024) / 1e6 };
+      const used = usageOf(agent.child.pid);
+      return { ...used, seconds: used.seconds / (await passes()) };
     }
     const [early, late] = [await after(20), await after(1020)];
     agent.child.kill();

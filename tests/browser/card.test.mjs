@@ -113,7 +113,8 @@ it('dims stale data, and connects the VPN on a click', async (t) => {
   write(`${dir}/scontrol`, node('n1') + node('n2'));
   await page.getByRole('button', { name: 'Refresh' }).click();
   await until('the refresh', async () => /8 of 8/.test(await card.innerText()));
-  assert.deepEqual([calls(), await page.locator('.stale').count()], [['--connect', '--refresh'], 0]);
+  assert.deepEqual(calls(), ['--brief', '--connect', '--brief', '--brief --refresh']);
+  assert.equal(await page.locator('.stale').count(), 0);
 });
 
 it('turns stale when its command has stopped running', async (t) => {

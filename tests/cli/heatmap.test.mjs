@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import http from 'node:http';
 import { it } from 'node:test';
-import { folder, launch, node, succeed, until, user } from '../support/cli.mjs';
+import { folder, launch, node, read, root, succeed, until, user } from '../support/cli.mjs';
 import { squares } from '../support/heat.mjs';
 import { detail, now, sql } from '../support/past.mjs';
 import { prometheus } from '../support/servers.mjs';
@@ -54,8 +54,8 @@ it('takes means from Prometheus', async (t) => {
 
 it('takes means from RRD files, and finds nodes outside Slurm there', async () => {
   const dir = folder();
-  for (const name of ['n1.site.example/nvidia-1', 'desk/nvidia-0']) {
-    const file = `${dir}/${name}/percent.rrd`;
+  for (const name of ['N1.site.example/nvidianvml-nvidia1', 'desk/nvidianvml-nvidia0']) {
+    const file = `${dir}/${name}/percent-util_gpu.rrd`;
     fs.mkdirSync(`${dir}/${name}`, { recursive: true });
     await succeed(
       launch([
@@ -72,7 +72,8 @@ it('takes means from RRD files, and finds nodes outside Slurm there', async () =
     );
     await succeed(launch(['rrdtool', 'update', file, ...samples().map((sample) => sample.join(':'))]));
   }
-  const me = cluster({ RRD_PATTERN: `${dir}/{node}/nvidia-{gpu}/percent.rrd` });
+  const [, manuals] = read(`${root}/docs/heatmap.md`).match(/RRD_PATTERN=\/var\/lib\/collectd\/rrd(\S+)`/);
+  const me = cluster({ RRD_PATTERN: dir + manuals });
   await checkMeans(me);
   assert.match((await me.map('--showidle'))['desk/0'].text, /data-last="100.0"[^]*khaki/);
 });
@@ -101,6 +102,14 @@ it('shows allocation and states with no source, and tells no data from 0%', asyn
   );
   assert.match(map['n1/3'].text, /&lt;script&gt;&amp;[^]*M38 2 2 38" stroke="pink"/);
   assert.match(map['n2/0'].text, /stroke="white"[^]*M2 2 38 38" stroke="red"/);
+});
+
+it('names every job on a shared card', async () => {
+  const onCard = (id, user, state) => detail({ id, user, state, submit: now() - 60, cards: '1' });
+  const me = cluster({}, { jobdetail: onCard(7, 'ann', 'SUSPENDED') + onCard(8, 'bob') + onCard(9, 'eve') });
+  const { text } = (await me.map('--showuser', 'eve'))['n1/1'];
+  assert.match(text, /job 8 j by bob, running\njob 7 j by ann, suspended\njob 9 j by eve, running\nshared;/);
+  assert.match(text, />\+2<\/text>[^]*>9<\/text>[^]*>eve<\/text>/);
 });
 
 it('follows each parameter', async () => {

@@ -95,7 +95,7 @@ it('writes the net as PNML, DOT and SVG, with names as text', async () => {
 it('exports CSV, XES and OCEL, with filters and pseudonyms, and formulas as text', async () => {
   const name = '=SUM(1,"<x>")';
   const jobdetail =
-    detail({ id: 7, name, submit: now() - 90 }) +
+    detail({ id: 7, name, submit: now() - 90, more: 'TRES=cpu=4' }) +
     detail({ id: 8, user: 'eve', submit: now() - 60, more: 'Dependency=afterok:7(unfulfilled)' });
   const me = user({ MOCK_DIR: folder({ scontrol: node('n1'), jobdetail }) });
   await me.text(['record', '--once']);
@@ -116,6 +116,11 @@ it('exports CSV, XES and OCEL, with filters and pseudonyms, and formulas as text
   assert.deepEqual(
     ocel.eventTypes.map((type) => type.name),
     ['PENDING', 'RUNNING'],
+  );
+  const { attributes } = ocel.objects.find((object) => object.id === 'job:7');
+  assert.deepEqual(
+    ['cpus', 'job_id'].map((wanted) => attributes.find((attribute) => attribute.name === wanted).value),
+    [4, '7'],
   );
   for (const event of ocel.events)
     assert.deepEqual(

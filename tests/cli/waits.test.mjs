@@ -40,7 +40,8 @@ it('reads a saved file however it was saved', async () => {
     joined: [HEADING, ...rows.slice(90), HEADING, ...rows.slice(0, 90)].join('\n'),
     withSteps: saved.replace(/^(\d+)\|.*\n/gm, (line, id) => line + line.replace(id, `${id}.batch`)),
   };
-  const me = user({}, forms);
+  const me = user({}, { ...forms, headless: rows.join('\n') });
+  assert.deepEqual(usual(await me.json(['waits', '--json', '--log', 'headless', '--columns', HEADING])), expected);
   for (const name of Object.keys(forms))
     assert.deepEqual(usual(await me.json(['waits', '--json', '--log', name])), expected, name);
 });
@@ -55,7 +56,7 @@ it('names what is wrong with a file, and overwrites none', async () => {
   };
   const me = user({}, files);
   for (const [args, said] of [
-    [['aligned'], /no heading of sacct -P.*Save one with: sacct/],
+    [['aligned'], /aligned:1: there is no column Submit.*Save one with: sacct/],
     [['lacking'], /lacking:1: there is no column Submit/],
     [['cut'], /cut:201: it has \d cells and the heading 9/],
     [['dates'], /dates:2: "12\/\d\d\/2025 [\d:]+" is no time/],

@@ -7,8 +7,8 @@
 #include "cluster_status/mining/event_log.h"
 #include "cluster_status/model/wait_forecast.h"
 #include "cluster_status/scheduler/submission.h"
+#include "cluster_status/slurm/saved_log.h"
 #include "cluster_status/text/errors.h"
-#include "slurm/saved_log.h"
 #include "slurm/sbatch_reading.h"
 #include "slurm/sbatch_request.h"
 #include "slurm/sbatch_writing.h"
@@ -27,11 +27,15 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
       slurm::sbatch_flags_for(submission.request, submission);
     } else if (text.starts_with(';')) {
       agent::read_agent_config(text, "ini");
-    } else if (text.starts_with("JobID")) {
+    } else if (text.starts_with("JobID") || text.starts_with('{')) {
+      slurm::read_sacct_jobs({.text = text, .name = "log"}, [](const Job&, std::string_view) {});
       WaitEvidence evidence;
-      slurm::read_saved_sacct(text, "log", evidence.past);
+      slurm::read_sacct_waits({.text = text, .name = "log"}, evidence.past);
       replay_forecasts(evidence);
       review_waits(evidence);
+    } else if (text.starts_with('7')) {
+      slurm::read_sacct_jobs({.text = text, .name = "log", .columns = "JobID,JobName,State,Start"},
+                             [](const Job&, std::string_view) {});
     } else {
       const mining::EventLog log = mining::read_csv_log(text, "log", mining::DateForm::Unknown);
       if (mining::analyse(log, {}, {.noise = 0}).replay.fitness() != 1) {

@@ -3,7 +3,7 @@
 
 #include "cluster_status/gpu/agent_values.h"
 #include "cluster_status/gpu/job_report.h"
-#include "cluster_status/gpu/nvidia_smi.h"
+#include "cluster_status/gpu/probe_output.h"
 #include "cluster_status/model/job.h"
 #include "cluster_status/model/snapshot.h"
 #include "cluster_status/text/time.h"
@@ -23,9 +23,9 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
       snapshot);
   snapshot.jobs = slurm::read_mock_jobs("123456|a|gpu|1:00|2:00|gpu01|gpu:2\n");
 
-  gpu::add_node_cards(text, now, snapshot);
-  gpu::add_job_cards(text, now, snapshot);
-  gpu::add_agent_use(gpu::condense_agent_value("m", text, now), snapshot);
+  gpu::add_node_cards(text, now, CardOrder::Unknown, snapshot);
+  gpu::add_job_cards(text, now, CardOrder::Unknown, snapshot);
+  gpu::add_agent_use(gpu::condense_agent_value("m", text, now), CardOrder::Unknown, snapshot);
   for (const Card& card : snapshot.jobs[0].gpus) {
     if (card.util > 100) {
       std::abort();

@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { it } from 'node:test';
-import { named, pick, read, until, write } from '../support/cli.mjs';
+import { folder, named, pick, read, until, write } from '../support/cli.mjs';
+import { squares } from '../support/heat.mjs';
 import { withLab } from '../support/lab.mjs';
+import { drmFiles, nvidiaFiles } from '../support/node_tree.mjs';
 import { during } from '../support/servers.mjs';
 
 withLab('the agent on real cgroups', { cgroups: true }, (lab) => {
@@ -67,5 +70,55 @@ withLab('the agent on real cgroups', { cgroups: true }, (lab) => {
         [2, 'Fake GPU a2/2'],
       ],
     );
+  });
+
+  /** Only the lab sees what is mounted there. */
+  async function mount(t, files, ...places) {
+    const dir = folder(files);
+    await lab.admin(places.map((place) => `mount --bind ${dir}${place} ${place}`).join(';'));
+    t.after(() => lab.admin(`umount ${places.join(' ')}`));
+  }
+
+  async function probedNode(t, config) {
+    const toNode = `#!/bin/sh\ncase "$USER $*" in alice*" a2 "*) SLURMD_NODENAME=a2 exec sh -s ;; alice*) exit 255 ;; esac\nexec /usr/bin/ssh "$@"`;
+    const ssh = write(`${lab.dir}/bin/ssh`, toNode);
+    t.after(() => fs.rmSync(ssh, { force: true }));
+    const client = lab.client(`GPU_DETAIL=1\nSHOW_NODES=1\n${config}`);
+    const { gpus } = named(named((await client.json()).partitions, 'gpu').node_list, 'a2');
+    return { gpus, map: squares(await client.text(['heatmap', '--showidle'])) };
+  }
+
+  it("learns from NVIDIA's driver that a node's cards are out of order", async (t) => {
+    await mount(t, nvidiaFiles([1, 0, 2, 3]), '/proc/driver');
+    const lastSamples = async (config) => {
+      const { map } = await probedNode(t, config);
+      return [0, 1, 2, 3].map((i) => map[`a2/${i}`].use[2]);
+    };
+    assert.deepEqual(await lastSamples(''), [null, null, 77, 77]);
+    assert.deepEqual(await lastSamples('GPU_ORDER=device'), [77, 77, 77, 77]);
+  });
+
+  it("measures AMD's cards from sysfs, on the node and in a job", async (t) => {
+    const cards = [0, 1, 2, 3].map((i) => ({
+      ...{ minor: 129 + i, bus: `c${i}`, gpu_busy_percent: 10 * i },
+      ...{ product_name: 'Instinct MI210', mem_info_vram_used: 2 ** 30, mem_info_vram_total: 2 ** 36 },
+    }));
+    await mount(t, drmFiles([{ minor: 128, bus: '02', vendor: '0x8086' }, ...cards]), '/sys/class');
+    const smi = `${lab.dir}/bin/nvidia-smi`;
+    fs.renameSync(smi, `${smi}.off`);
+    t.after(() => fs.renameSync(`${smi}.off`, smi));
+    const figures = (card) => pick(card, 'index', 'name', 'mem_used', 'mem_total', 'util');
+    const expected = cards.map((_, i) => [i, 'Instinct MI210', 1024, 65536, 10 * i]);
+    assert.deepEqual((await probedNode(t, '')).gpus.map(figures), expected);
+
+    // The lab's device files stand in for AMD's, so that Slurm really keeps the job from the others.
+    const links = cards.map(
+      ({ minor }, i) => `ln -s ${lab.dir}/dev/a2/nvidia${i} ${lab.dir}/newdev/dri/renderD${minor}`,
+    );
+    await lab.admin(`mkdir -p ${lab.dir}/newdev/dri; ${links.join(';')}
+      cp -a /dev/null /dev/zero /dev/urandom /dev/fd /dev/std* ${lab.dir}/newdev; mount --bind ${lab.dir}/newdev /dev`);
+    t.after(() => lab.admin('umount -l /dev'));
+    const [job] = (await lab.client('JOB_GPU_USAGE=1').json()).my_jobs;
+    assert.deepEqual(job.gpus.map(figures), expected.slice(1, 3));
   });
 });

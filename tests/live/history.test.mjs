@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { it } from 'node:test';
-import { pick, sleep, until, write } from '../support/cli.mjs';
+import { pick, read, sleep, until, write } from '../support/cli.mjs';
 import { squares } from '../support/heat.mjs';
 import { withLab } from '../support/lab.mjs';
 import { csv, sql, traces } from '../support/past.mjs';
-import { during } from '../support/servers.mjs';
+import { certificates, during, prometheus, steady } from '../support/servers.mjs';
 
 withLab('history, the heat map and mining', { accounting: true }, (lab) => {
   const drained = () => until('the queue to empty', async () => (await lab.admin('squeue -h')) === '', 120);
@@ -58,6 +58,31 @@ withLab('history, the heat map and mining', { accounting: true }, (lab) => {
         '2',
       ]);
     }
+  });
+
+  it('mines the same jobs from each form of a real sacct file', async () => {
+    const running = await lab.running('alice', '-w a1 --gres=gpu:4');
+    await lab.admin(
+      `scancel ${await lab.submit('alice', '-w a1 --gres=gpu:4 -J "a|b, c"')}; sleep 1; scancel ${running}`,
+    );
+    const columns = 'JobID,JobName,User,Account,Partition,State,Submit,Start,End,ReqTRES,AllocTRES,NodeList';
+    const client = lab.client();
+    async function mine(flags, ...more) {
+      const file = write(`${client.dir}/saved`, await lab.admin(`sacct -a -S now-1days ${flags}`));
+      const { cases, edges } = await client.json(['analyze', '--json', '--log', file, ...more]);
+      return [cases, edges.map((edge) => `${edge.from} ${edge.to} ${edge.count}`).sort()];
+    }
+    const expected = [28, ['PENDING CANCELLED 1', 'PENDING RUNNING 27', 'RUNNING CANCELLED 1', 'RUNNING COMPLETED 26']];
+    await until(
+      'the cancelled jobs',
+      async () => (await lab.admin('sacct -a -X -P')).match(/CANCELLED/g)?.length === 2,
+    );
+    await drained();
+    const withColumns = ['-P', '-p -X', '-P --delimiter=";"', ''].map((flags) => `${flags} -o ${columns}`);
+    for (const flags of [...withColumns, '', '-P', '-P -o ALL', '-o ALL', '--json']) {
+      assert.deepEqual(await mine(flags), expected, flags);
+    }
+    assert.deepEqual(await mine(`-n -P -o ${columns}`, '--columns', columns), expected);
   });
 
   it('fetches the jobs that it missed in an outage, and fails while it cannot', async (t) => {
@@ -150,6 +175,43 @@ withLab('history, the heat map and mining', { accounting: true }, (lab) => {
         [null, null, null],
         [77, 77, 77],
       ],
+    );
+  });
+
+  it("shows a completing job's cards as held", async (t) => {
+    const slowEpilog = write(
+      `${lab.dir}/run/hook`,
+      `#!/bin/sh\nPATH=/usr/bin:/bin\n[ $1 = prolog ] || ${lab.gate('epilog')}\n`,
+    );
+    t.after(() => (fs.rmSync(slowEpilog), lab.open('epilog'), lab.settle()));
+    const id = await lab.submit('alice', '-w a1 --gres=gpu:3', 'true');
+    await lab.reach(id, 'COMPLETING');
+    const map = squares(await lab.client().text(['heatmap']));
+    assert.deepEqual(
+      [0, 1, 2, 3].map((i) => map[`a1/${i}`].text.match(/job (\d+) .*, completing\nwhich of/)?.[1]),
+      [id, id, id, undefined],
+    );
+  });
+
+  it('reaches a protected Prometheus through the login node, with no other sign-in', async (t) => {
+    const tls = await certificates('DNS:localhost');
+    const past = steady(['DCGM_FI_DEV_GPU_UTIL{gpu="3",Hostname="a2"} 11']);
+    const url = await prometheus(t, { past, tls, start: (argv) => lab.run('root', argv) });
+    const config = `PROMETHEUS_VIA_SSH=1\nPROMETHEUS_CA_FILE=${tls.ca}\nPROMETHEUS_URL=`;
+    const client = lab.client(config + url.replace('127.0.0.1', 'localhost'));
+    const spy = write(`${lab.dir}/spy/ssh`, `#!/bin/sh\necho "$*" >>${client.dir}/calls\nexec /usr/bin/ssh "$@"\n`);
+    const draw = () => client.run(['heatmap', '--showidle'], { PATH: `${spy.replace(/\/ssh$/, '')}:/usr/bin:/bin` });
+    const logins = lab.logins();
+    assert.deepEqual([squares((await draw()).stdout)['a2/3'].use[1], lab.logins() - logins], [11, 1]);
+    assert.ok(read(`${client.dir}/calls`).includes(`-W [localhost]:${new URL(url).port} `));
+
+    client.configure(config + url);
+    assert.match((await draw()).stderr, /through the login node \(.*not trusted/);
+    client.configure(`${config}http://127.0.0.1:1`);
+    assert.match((await draw()).stderr, /no answer from 127.0.0.1 through the login node/);
+    assert.deepEqual(
+      lab.processes().filter(({ command }) => command.includes(' -W ')),
+      [],
     );
   });
 

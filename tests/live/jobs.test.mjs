@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { it } from 'node:test';
 import { pick, read, sleep, until, write } from '../support/cli.mjs';
 import { withLab } from '../support/lab.mjs';
@@ -128,6 +129,22 @@ withLab(
       assert.equal((await client.run(['fit', '4', '--cluster', 'north'])).status, 3);
       assert.equal((await client.json()).error_kind, 'network');
       assert.match(await client.text(['--swiftbar']), /^⚠ GPU free north unreachable · south 8\/8/);
+    });
+
+    it('counts a sweep in --brief, and writes it to the cache only when it has changed', async () => {
+      const client = lab.client('LOCAL=1', 'carol');
+      const look = async () => {
+        const brief = await client.json(['--brief', '--refresh']);
+        const written = fs.statSync(`${client.cache()}/myjobs`, { bigint: true }).mtimeNs;
+        return [brief.my_waiting_jobs.length, brief.my_waiting_jobs_total, brief.my_jobs_stale, written];
+      };
+      await lab.sh('carol', 'for i in $(seq 400); do sbatch -H -J run-$i --wrap true; done');
+      const first = await look();
+      assert.deepEqual([first.slice(0, 3), await look()], [[200, 400, false], first]);
+      assert.equal((await client.json()).my_waiting_jobs.length, 400);
+      await lab.sh('carol', 'scancel -n run-400');
+      assert.equal((await look())[1], 399);
+      await lab.sh('carol', 'scancel -u carol');
     });
 
     it('learns from the accounting what ended in a gap, and tells it as one summary after a night', async () => {

@@ -81,13 +81,17 @@ start() {
     sshd) spawn sshd /usr/sbin/sshd -D -e -f "$D/etc/sshd_config" ;;
   esac
 }
+# Ours all live in the lab's namespace. A process whose namespace cannot be read is a stranger.
+is_ours() {
+  local theirs
+  theirs=$(readlink "/proc/$1/ns/net" 2>/dev/null) && [ "$theirs" = "$(cat "$D/run/netns")" ]
+}
 stop() {
   local n pid pids=
   for n; do
     pid=$(cat "$D/run/$n.pid" 2>/dev/null) || continue
     rm -f "$D/run/$n.pid"
-    # a stale pid file must not hit a stranger: ours all live in the lab's namespace
-    [ "$(readlink "/proc/$pid/ns/net")" = "$(cat "$D/run/netns")" ] || continue
+    is_ours "$pid" || continue
     kill "$pid" 2>/dev/null && pids="$pids $pid"
   done
   for pid in $pids; do
@@ -329,7 +333,7 @@ down)
   stop slurmdbd; stop mariadb munged
   # whatever is left in the lab's own namespace was started through it (ssh masters, slurmstepd)
   for p in /proc/[0-9]*; do
-    [ "$(readlink "$p/ns/net" 2>/dev/null)" != "$(cat "$D/run/netns")" ] || kill -9 "${p#/proc/}" 2>/dev/null || true
+    ! is_ours "${p#/proc/}" || kill -9 "${p#/proc/}" 2>/dev/null || true
   done
   if [ "$LAB_CGROUP" = 1 ]; then
     while read -r node _; do find /sys/fs/cgroup/*/"slurm_$node" -depth -type d -delete 2>/dev/null || true; done <<<"$NODES"

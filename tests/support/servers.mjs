@@ -1,7 +1,7 @@
 // Real Redis and Prometheus, and the binary's own servers, all on loopback.
 import http from 'node:http';
 import net from 'node:net';
-import { folder, launch, until } from './cli.mjs';
+import { folder, launch, succeed, until } from './cli.mjs';
 
 /** Ends the process when the test does. */
 export function during(t, running) {
@@ -32,27 +32,78 @@ export async function redis(t, password, port) {
   };
 }
 
-/** `past` is OpenMetrics text to load first; `target` is a port to scrape each second. */
-export async function prometheus(t, { past, target }) {
+/** OpenMetrics text in which each line, "SERIES VALUE", has held for the last 20 minutes. */
+export function steady(series) {
+  const now = Math.floor(Date.now() / 1000);
+  const times = Array.from({ length: 41 }, (_, i) => now - (40 - i) * 30);
+  return [...series]
+    .sort()
+    .flatMap((line) => times.map((time) => `${line} ${time}\n`))
+    .join('');
+}
+
+/** A new authority, and its certificate for these names: {ca, cert, key}, as paths that anyone can read. */
+export async function certificates(names) {
+  const cwd = folder();
+  const make = (name, ...flags) =>
+    succeed(
+      launch(
+        [
+          'openssl',
+          'req',
+          '-x509',
+          '-newkey',
+          'ec',
+          '-pkeyopt',
+          'ec_paramgen_curve:P-256',
+          '-nodes',
+          '-days',
+          '1',
+          '-subj',
+          `/CN=${name}`,
+          '-keyout',
+          `${name}.key`,
+          '-out',
+          `${name}.pem`,
+          ...flags,
+        ],
+        { cwd },
+      ),
+    );
+  await make('ca');
+  await make(
+    'server',
+    '-CA',
+    'ca.pem',
+    '-CAkey',
+    'ca.key',
+    '-addext',
+    `subjectAltName=${names}`,
+    '-addext',
+    'basicConstraints=CA:FALSE',
+  );
+  return { ca: `${cwd}/ca.pem`, cert: `${cwd}/server.pem`, key: `${cwd}/server.key` };
+}
+
+/**
+ * `past` is OpenMetrics text to load first; `target` is a port to scrape each second; `tls` is from `certificates`.
+ * `start` may start it elsewhere.
+ */
+export async function prometheus(t, { past, target, tls, start = launch }) {
   const jobs = target
     ? `[{job_name: gpus, scrape_interval: 1s, static_configs: [{targets: ['127.0.0.1:${target}']}]}]`
     : '[]';
-  const cwd = folder({ config: `scrape_configs: ${jobs}\n`, past: `${past}# EOF\n` });
+  const web = tls ? `tls_server_config: {cert_file: ${tls.cert}, key_file: ${tls.key}}` : '{}';
+  const cwd = folder({ config: `scrape_configs: ${jobs}\n`, web, past: `${past}# EOF\n` });
   if (past) await launch(['promtool', 'tsdb', 'create-blocks-from', 'openmetrics', 'past', 'data'], { cwd });
   const address = `127.0.0.1:${await freePort()}`;
-  during(
-    t,
-    launch(['prometheus', '--config.file=config', '--storage.tsdb.path=data', `--web.listen-address=${address}`], {
-      cwd,
-    }),
+  const files = [`--config.file=${cwd}/config`, `--web.config.file=${cwd}/web`, `--storage.tsdb.path=${cwd}/data`];
+  const server = during(t, start(['prometheus', ...files, `--web.listen-address=${address}`]));
+  await until(
+    'Prometheus',
+    () => /ready to receive/.test(server.output.stderr) && /msg="TLS is/.test(server.output.stderr),
   );
-  await until('Prometheus', () =>
-    get(`http://${address}/-/ready`).then(
-      (reply) => reply.status === 200,
-      () => false,
-    ),
-  );
-  return `http://${address}`;
+  return `${tls ? 'https' : 'http'}://${address}`;
 }
 
 /** Unlike fetch, it sends the Host header that it is given. */

@@ -35,7 +35,7 @@ from_apt() {
 
 BUILD_PACKAGES=(cmake ninja-build g++ pkg-config libcli11-dev nlohmann-json3-dev libfmt-dev libutf8proc-dev
   libsqlite3-dev libhiredis-dev libcpp-httplib-dev catch2)
-FORGE_LIBRARIES=(cli11 nlohmann_json fmt libutf8proc catch2 cpp-httplib libhiredis libsqlite)
+FORGE_LIBRARIES=(cli11 nlohmann_json fmt libutf8proc catch2 cpp-httplib libhiredis libsqlite openssl)
 
 # What a build needs, without ever asking for root.
 need_libraries() {
@@ -61,7 +61,7 @@ need_node() {
 need_programs() {
   need_node
   from_apt redis-server prometheus rrdtool graphviz sqlite3 libxml2-utils tmux zsh procps chromium fonts-noto-cjk \
-    fonts-inter hyperfine strace time openssh-client
+    fonts-inter hyperfine strace time openssh-client openssl
 }
 
 # Only root can start the lab, so nobody else is asked to install it.

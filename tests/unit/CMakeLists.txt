@@ -3,6 +3,7 @@ find_package(Catch2 REQUIRED)
 add_executable(unit-tests
   main.cpp
   captures_test.cpp
+  cards_test.cpp
   catalogue_test.cpp
   config_test.cpp
   error_line_test.cpp
@@ -13,17 +14,20 @@ add_executable(unit-tests
   job_tools_test.cpp
   laptop_life_test.cpp
   log_text_test.cpp
+  lsf_test.cpp
   menu_stream_test.cpp
   mining_test.cpp
   model_test.cpp
   os_test.cpp
   own_jobs_test.cpp
+  pbs_test.cpp
   queue_test.cpp
   refresh_test.cpp
   sbatch_test.cpp
   sign_in_test.cpp
   slow_site_test.cpp
   slurm_test.cpp
+  sweeps_test.cpp
   text_test.cpp
   wait_forecast_test.cpp
   waiting_test.cpp
@@ -32,7 +36,7 @@ add_executable(unit-tests
   support/fake_transport.cpp
   support/simulation.cpp
 )
-target_link_libraries(unit-tests PRIVATE mining refresh server slurm Catch2::Catch2)
+target_link_libraries(unit-tests PRIVATE mining refresh server slurm pbs lsf scheduler_registry Catch2::Catch2)
 # Tests may also reach the headers that a layer keeps to itself.
 target_include_directories(unit-tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(unit-tests PRIVATE PROJECT_DIR="${PROJECT_SOURCE_DIR}")

@@ -127,6 +127,20 @@ TEST_CASE("With noise 0, every trace of a random log replays on the mined net") 
   }
 }
 
+TEST_CASE("Activities that are skipped only together stay in one optional block") {
+  const auto allows = [](const Variants& log, const Trace& trace) {
+    return accepts(net_of(mine_tree(log, 0)), trace);
+  };
+  const Variants in_the_middle{{{0, 1, 2, 3}, 5}, {{0, 3}, 5}};
+  CHECK_FALSE(allows(in_the_middle, {0, 2, 3}));
+  CHECK_FALSE(allows(in_the_middle, {0, 1, 3}));
+  CHECK_FALSE(allows({{{0, 1, 2}, 5}, {{0}, 5}}, {0, 2}));
+  CHECK_FALSE(allows({{{0, 1, 2}, 5}, {{2}, 5}}, {0, 2}));
+  CHECK_FALSE(allows({{{0, 1, 2, 3}, 5}, {{0, 1, 3}, 5}, {{0, 3}, 5}}, {0, 2, 3}));
+  // Each of these is skipped by itself.
+  CHECK(allows({{{0, 1, 2, 3}, 5}, {{0, 2, 3}, 5}, {{0, 1, 3}, 5}}, {0, 3}));
+}
+
 TEST_CASE("A complete log of a random tree gives that tree back") {
   for (int64_t seed = 0; seed < 200; ++seed) {
     CAPTURE(seed);

@@ -178,9 +178,11 @@ TEST_CASE("Where plans are hidden, the flag decides and the answer is a maybe") 
   sections[slurm::kNodes] = node_line("n");
   const auto snapshot = std::make_shared<Snapshot>(snapshot_of(sections));
   const Answered answered = ask(*snapshot, "1");
-  const scheduler::ClusterFit answer{
-      .report = {.snapshot = snapshot}, .submission = answered.submission, .fit = answered.fit};
-  CHECK(views::fit_text({answer}, slurm::slurm_scheduler()).starts_with("May start now"));
+  const scheduler::ClusterFit answer{.report = {.snapshot = snapshot},
+                                     .scheduler = &slurm::slurm_scheduler(),
+                                     .submission = answered.submission,
+                                     .fit = answered.fit};
+  CHECK(views::fit_text({answer}).starts_with("May start now"));
 }
 
 TEST_CASE("Only jobs that compete count as waiting") {
@@ -350,12 +352,12 @@ TEST_CASE("A capture keeps the plans, and none of the names in them") {
 
   const scheduler::Scheduler& slurm = slurm::slurm_scheduler();
   const scheduler::Capture anonymous =
-      slurm.anonymise(capture, slurm.read_snapshot(capture, "alice"));
+      slurm.anonymise(capture, slurm.read_snapshot(capture, {.user = "alice"}));
   for (const auto& [section, part] : anonymous.parts) {
     CAPTURE(part.text.view);
     CHECK_FALSE(contains_any(part.text.view, {"zed", "alice", "rack7", "lab|"}));
   }
-  CHECK(ask(slurm.read_snapshot(anonymous, ""), "1 -p gpu -t 6h").wait() == 29h);
+  CHECK(ask(slurm.read_snapshot(anonymous, {}), "1 -p gpu -t 6h").wait() == 29h);
 }
 
 TEST_CASE("What would start sooner changes one thing each") {

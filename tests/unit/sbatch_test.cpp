@@ -36,7 +36,7 @@ scheduler::Submission submission_of(std::string_view directives, std::string_vie
 std::string flags_of(std::string_view directives, std::string_view words = "",
                      std::string_view environment = "") {
   const scheduler::Submission submission = submission_of(directives, words, environment);
-  return join(slurm::slurm_scheduler().flags_for(submission.request, submission), " ");
+  return join(slurm::slurm_scheduler().flags_for(submission.request, submission, {}), " ");
 }
 
 std::string warnings_of(std::string_view directives) {
@@ -172,7 +172,7 @@ TEST_CASE("The line ends as the job needs") {
   const auto line_for = [&](std::string_view words, bool interactive) {
     scheduler::Submission submission = scheduler::read_request(slurm, words);
     submission.interactive = interactive;
-    return slurm.submit_line(slurm.flags_for(submission.request, submission), submission);
+    return slurm.submit_line(slurm.flags_for(submission.request, submission, {}), submission);
   };
   CHECK(line_for("1 --requeue", false) == "sbatch --gres=gpu:1 --requeue job.sh");
   CHECK(line_for("1 --wrap=ls", false) == "sbatch --gres=gpu:1 --wrap=ls");

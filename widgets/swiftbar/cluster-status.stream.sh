@@ -1,6 +1,6 @@
 #!/bin/sh
 # <xbar.title>cluster-status</xbar.title>
-# <xbar.desc>Free GPUs and your jobs on a Slurm cluster</xbar.desc>
+# <xbar.desc>Free GPUs and your jobs on a shared cluster</xbar.desc>
 # <swiftbar.type>streamable</swiftbar.type>
 # <swiftbar.useTrailingStreamSeparator>true</swiftbar.useTrailingStreamSeparator>
 # <swiftbar.runInBash>false</swiftbar.runInBash>

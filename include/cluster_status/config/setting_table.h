@@ -30,6 +30,8 @@ struct Setting {
   std::string_view help;
   /// Where the default could do harm, this stands in for a value that cannot be read.
   std::string_view safe_value;
+  /// For a text that is one of a few words: those, separated by commas.
+  std::string_view choices;
   /// For a number, or a count of seconds.
   int64_t least = 0;
   int64_t most = 86400;

@@ -35,8 +35,14 @@ struct Settings {
   seconds query_timeout = 0s;
   seconds refresh_interval = 0s;
   seconds queue_interval = 0s;
+  std::string snapshot_dir;
   std::string cache_dir;
   std::string mock_dir;
+
+  // The scheduler.
+  std::string scheduler;
+  std::string gpu_type_resource;
+  std::string queue_nodes;
 
   // The VPN.
   std::string tb_config;
@@ -62,6 +68,7 @@ struct Settings {
   seconds gpu_detail_timeout = 0s;
   bool job_gpu_usage = false;
   seconds job_gpu_interval = 0s;
+  std::string gpu_order;
   std::string redis_url;
   seconds idle_gpu_time = 0s;
   int64_t idle_gpu_percent = 0;
@@ -79,6 +86,10 @@ struct Settings {
 
   // The heat map.
   std::string prometheus_url;
+  std::string prometheus_selector;
+  std::string prometheus_ca_file;
+  std::string prometheus_token_file;
+  bool prometheus_via_ssh = false;
   std::string rrd_pattern;
   std::string heatmap_nodes;
   std::string heatmap_skip;
@@ -106,6 +117,7 @@ struct Settings {
   /// What `--cluster` takes.
   std::string id() const;
   bool is_simulated() const { return demo || !mock_dir.empty(); }
+  bool detects_scheduler() const { return scheduler == "auto" && !is_simulated(); }
   bool has_source() const { return is_simulated() || local || !ssh_host.empty(); }
   /// The desktop's notifier gets them, and a command of the user's only if they ask.
   bool notifies_error_lines() const {

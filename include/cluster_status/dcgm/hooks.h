@@ -17,6 +17,8 @@ struct HookOptions {
   std::string state_dir;
   /// Where each report also goes, as JSON. May be empty.
   std::string json_dir;
+  /// Where the driver's and the scheduler's files are.
+  scheduler::NodeLocation location;
   /// For all the calls to dcgmi together.
   seconds timeout = 10s;
   /// How long DCGM keeps samples, where the scheduler does not tell the job's end.

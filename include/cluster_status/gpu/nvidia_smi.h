@@ -4,12 +4,13 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
+#include "cluster_status/model/card_identity.h"
 #include "cluster_status/model/job.h"
-#include "cluster_status/model/snapshot.h"
-#include "cluster_status/text/time.h"
+#include "cluster_status/model/node.h"
 
 namespace cs::gpu {
 
@@ -21,13 +22,10 @@ std::optional<Card> read_card(std::string_view row);
 /// are all that the same nvidia-smi listed, in order.
 void use_mean_utilisation(std::string_view report, const std::vector<Card*>& cards);
 
-// In these two, the lines of that report may follow a probe's rows, with the same first cell.
+/// The address of each card in that output, as `bus_address` gives it.
+std::vector<std::string> buses_in_report(std::string_view report);
 
-/// Such rows, each after a node's name.
-void add_node_cards(std::string_view text, sys_seconds measured_at, Snapshot& snapshot);
-
-/// Such rows, each after "JOB" or "JOB@NODE@IDS". IDS are the cards that the scheduler gave the
-/// probe, joined by "+".
-void add_job_cards(std::string_view text, sys_seconds measured_at, Snapshot& snapshot);
+/// Gives a node's cards the scheduler's numbers, where nothing but nvidia-smi's are known.
+void number_by_index(std::vector<Card>& cards, CardOrder order, const Node* node);
 
 }  // namespace cs::gpu

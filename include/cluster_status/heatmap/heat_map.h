@@ -30,9 +30,9 @@ HeatMap draw_heat_map(const refresh::Cluster& cluster, const Report& report,
 net::HttpResponse serve_heat_map(const refresh::ChosenClusters& clusters,
                                  const net::Parameters& parameters);
 
-/// From Prometheus, or else from the RRD files. Empty where the settings name neither. Throws
-/// `std::runtime_error` when it cannot be read.
-history::UseAnswers ask_site_monitoring(const Settings& settings,
+/// From Prometheus, or else from the RRD files. Empty where the settings name neither, or it cannot
+/// be read. Any trouble becomes a warning in the report.
+history::UseAnswers ask_site_monitoring(const refresh::Cluster& cluster, Report& report,
                                         const std::vector<history::UseWindow>& windows);
 
 }  // namespace cs::heatmap

@@ -81,6 +81,10 @@ struct JobFilter {
   std::vector<std::string> partitions;
 };
 
+/// Gives the jobs, which are in order of time, their keys and their earlier runs, and drops those
+/// that do not pass. Keys count those too, so that a job has the same key under every filter.
+void name_and_filter(std::vector<LoggedJob>& jobs, const JobFilter& filter, bool several_clusters);
+
 /// A question to a source of utilisation: one card's mean after `from`, and up to `to`.
 struct UseWindow {
   std::string_view node;

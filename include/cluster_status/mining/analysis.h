@@ -68,6 +68,9 @@ struct ActivityCounts {
 struct Analysis {
   Method method;
   std::vector<std::string> notes;
+  // A saved file may not tell these, and the figures that need them then mean nothing.
+  bool knows_times = true;
+  bool knows_dependencies = true;
   int64_t cases = 0;
   int64_t events = 0;
   int64_t variants = 0;
@@ -87,7 +90,7 @@ struct Analysis {
 
 std::vector<Batch> find_batches(const std::vector<LoggedJob>& jobs, const Method& method);
 
-/// `jobs` is empty for a log that came from a file.
+/// `jobs` is empty for a log that is of no jobs.
 Analysis analyse(EventLog log, const std::vector<LoggedJob>& jobs, const Method& method);
 
 }  // namespace cs::mining

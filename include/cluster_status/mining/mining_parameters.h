@@ -24,10 +24,11 @@ struct MiningParameters {
   std::string batch_size = "15";
   std::string batch_window = "15m";
 
-  /// Whether any is given that applies only to the history.
+  /// Whether any is given that applies only to jobs, and not to any other log.
   bool select_jobs() const;
   CaseNotion notion() const;
   Method method() const;
+  history::JobFilter filter() const;
   /// Of the cluster that was chosen by name, or else of every cluster in the first one's history.
   std::vector<LoggedJob> load_jobs(const refresh::ChosenClusters& clusters) const;
 };

@@ -6,28 +6,13 @@
 #include <cstdint>
 #include <optional>
 
+#include "cluster_status/model/block_cause.h"
 #include "cluster_status/model/node.h"
 #include "cluster_status/model/rules.h"
 #include "cluster_status/model/snapshot.h"
 #include "cluster_status/text/time.h"
 
 namespace cs {
-
-/// In the order in which they apply.
-enum class BlockCause {
-  Closed,
-  NotAllowed,
-  Reserved,
-  Exclusive,
-  Completing,
-  NoCpu,
-  NoMemory,
-  Planned
-};
-
-inline constexpr std::array kBlockCauses{
-    BlockCause::Closed,     BlockCause::NotAllowed, BlockCause::Reserved, BlockCause::Exclusive,
-    BlockCause::Completing, BlockCause::NoCpu,      BlockCause::NoMemory, BlockCause::Planned};
 
 /// Idle cards: those that can be had, and the others by cause.
 struct Availability {
@@ -50,6 +35,8 @@ struct Room {
   // Idle, but in a reservation of a part of the node.
   int64_t reserved_cpus = 0;
   int64_t reserved_gpus = 0;
+  /// Idle, but among `Node::withheld`.
+  int64_t withheld_gpus = 0;
   int64_t memory = 0;
   /// All the memory that a job can ever get here.
   int64_t full_memory = 0;

@@ -11,8 +11,10 @@
 #include <string_view>
 #include <vector>
 
+#include "cluster_status/model/folded_jobs.h"
 #include "cluster_status/model/job.h"
 #include "cluster_status/model/snapshot.h"
+#include "cluster_status/text/collections.h"
 #include "cluster_status/text/time.h"
 
 namespace cs {
@@ -49,8 +51,11 @@ struct JobMemory {
   /// Empty before the first refresh.
   std::optional<sys_seconds> since;
   sys_seconds updated;
-  /// By id.
+  /// By id. Of the waiting jobs, only the first `kMostWholeJobs` are followed.
   std::map<std::string, TrackedJob> jobs;
+  /// The ended jobs that no front end would list. Each has been told of, unless it is a task: then
+  /// `jobs` has another of its array, which knows.
+  FoldedJobs folded_jobs;
   /// The waiting jobs and arrays of which we have said that they will never start.
   std::set<std::string> stuck_told;
   /// A job ended or vanished after the accounting was last read.
@@ -95,8 +100,11 @@ struct Event {
   Job job;
   /// For a whole array, its tasks by state.
   std::map<JobState, int64_t> counts;
-  /// What a summary stands for.
+  /// What a summary stands for, and how many more there are.
   std::vector<Event> parts;
+  int64_t more_parts = 0;
+
+  int64_t count_of_parts() const { return count_of(parts) + more_parts; }
 };
 
 /// The `event` that a notification command gets, such as "near_limit".
@@ -115,7 +123,7 @@ bool track_fit(WatchedFit& watched, std::string_view request, bool fits, sys_sec
                seconds interval);
 
 /// Adds the ended jobs that the scheduler has forgotten, and what we know of the others: their
-/// files, error lines and idle cards.
-void add_remembered_jobs(const JobMemory& memory, Snapshot& snapshot);
+/// files, error lines and idle cards. Those that the memory has folded stay so with `may_fold`.
+void add_remembered_jobs(const JobMemory& memory, Snapshot& snapshot, bool may_fold = false);
 
 }  // namespace cs

@@ -20,6 +20,7 @@ struct Failure {
     Ssh,
     SlowShell,
     SchedulerMissing,
+    Unsupported,
     Controller,
     Denied,
     Scheduler,

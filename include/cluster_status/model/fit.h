@@ -131,7 +131,7 @@ struct Fit {
 };
 
 /// Considers the request's partitions, else `shown`, else all that are not hidden.
-Fit find_fit(const Snapshot& snapshot, const Request& request,
+Fit find_fit(const Snapshot& snapshot, const Request& asked,
              const std::vector<std::string>& shown = {});
 /// Only the options of `find_fit`, which is much less work.
 std::vector<FitOption> find_options(const Snapshot& snapshot, const Request& request,

@@ -9,9 +9,12 @@
 
 namespace cs {
 
+/// The label of cards about which nothing is known.
+inline constexpr std::string_view kUnnamedGpu = "GPU";
+
 struct GpuModel {
   /// For people, as in "A100 80G".
-  std::string label = "GPU";
+  std::string label{kUnnamedGpu};
   std::optional<int64_t> vram;
   /// Where the model comes in several sizes and nothing tells which, the smallest. Else `vram`, or
   /// 0.
@@ -44,5 +47,8 @@ std::optional<int64_t> parse_vram(std::string_view text);
 /// Whether `part` stands in `name` between separators, in any case: a100 is in nvidia_a100-sxm4,
 /// but l40 is not in l40s.
 bool has_name_part(std::string_view name, std::string_view part);
+
+/// Such as 1g.10gb, nvidia_a100_3g.39gb and 1c.3g.20gb.
+bool is_mig_type(std::string_view type);
 
 }  // namespace cs

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "cluster_status/model/resources.h"
@@ -17,11 +18,23 @@
 
 namespace cs {
 
+/// Names one card or MIG slice of a cluster, by the number under which the scheduler gives it out.
+struct CardId {
+  std::string node;
+  int64_t index = 0;
+
+  bool operator<(const CardId& other) const {
+    return std::tie(node, index) < std::tie(other.node, other.index);
+  }
+};
+
 /// One GPU as it was measured.
 struct Card {
   std::string node;
-  /// On its node.
+  /// What people call it on its node. Only `id` ties it to jobs and to other measurements.
   int64_t index = 0;
+  /// The scheduler's, where that can be told.
+  std::optional<int64_t> number;
   std::string name;
   std::optional<int64_t> mem_used;
   std::optional<int64_t> mem_total;
@@ -31,15 +44,10 @@ struct Card {
   sys_seconds measured_at;
   /// A job holds it, and it was below IDLE_GPU_PERCENT.
   bool is_idle = false;
-};
 
-/// Names one card of a cluster.
-struct CardId {
-  std::string node;
-  int64_t index = 0;
-
-  bool operator<(const CardId& other) const {
-    return std::tie(node, index) < std::tie(other.node, other.index);
+  std::optional<CardId> id() const {
+    if (!number) return std::nullopt;
+    return CardId{.node = node, .index = *number};
   }
 };
 
@@ -152,6 +160,8 @@ struct JobOutput {
   bool is_certain = false;
   /// It went to the user's terminal, and into no file.
   bool is_terminal = false;
+  /// The job is known only from the site's snapshot, which tells no paths.
+  bool is_withheld = false;
 };
 
 /// Where a waiting job stands among those that compete with it.
@@ -163,8 +173,16 @@ struct PlaceInLine {
   std::string cards;
 };
 
+/// The array's id in that of one or more of its tasks. Any other id stays as it is.
+inline std::string_view whole_id_of(std::string_view id) { return before(before(id, '_'), '['); }
+/// Whether the id is that of one or more of an array's tasks.
+inline bool names_tasks(std::string_view id) { return whole_id_of(id).size() < id.size(); }
+/// The "3" of "7_3", or the "4-9%2" of "7[4-9%2]". Empty for any other id.
+std::string_view task_list_of(std::string_view id);
+
 struct Job {
-  /// As people write it: "7", "7_3", "7_[4-9%2]" or "7+1".
+  /// As the scheduler's users write it: "7", "7+1", a task such as "7_3" or "7[3]", or a range of
+  /// tasks such as "7_[4-9%2]" or "7[4-9%2]".
   std::string id;
   /// The plain number, which array tasks have too.
   std::string number;
@@ -182,6 +200,8 @@ struct Job {
   int64_t tasks = 1;
   /// How many of them wait only for room. Only the list of everyone's jobs tells that.
   int64_t competing_tasks = 0;
+  /// How many of the snapshot's folded jobs wait just as this one does.
+  int64_t folded_alike = 0;
 
   std::optional<seconds> elapsed;
   /// May be `kUnlimited`.
@@ -198,6 +218,10 @@ struct Job {
   /// A host list.
   std::string nodes;
   std::vector<CardId> held_cards;
+  /// How many cards it has on each node, where the scheduler does not tell which.
+  std::vector<std::pair<std::string, int64_t>> cards_by_node;
+  /// A host list: where the scheduler plans to start it.
+  std::string planned_nodes;
   /// The ids of the jobs that it depends on.
   std::vector<std::string> depends_on;
 
@@ -236,10 +260,12 @@ struct Job {
   /// Empty unless it belongs to an array.
   std::string_view array_id() const;
   /// The id of its array, or else its own.
-  std::string_view whole_id() const { return before(id, '_'); }
-  bool is_array_task() const { return contains(id, '_'); }
+  std::string_view whole_id() const { return whole_id_of(id); }
+  bool is_array_task() const { return names_tasks(id); }
   /// Whether the id names a range of array tasks.
-  bool is_task_range() const { return contains(id, '['); }
+  bool is_task_range() const;
+  /// Its name without the "[3]" that LSF gives each task.
+  std::string_view whole_name() const;
   /// The id by which its nodes know it.
   const std::string& number_or_id() const { return number.empty() ? id : number; }
 };

@@ -20,6 +20,11 @@ enum class JobConcern { Failed, NeverStarts, IdleGpus, NearLimit, Running, Waiti
 constexpr bool needs_attention(JobConcern concern) { return concern < JobConcern::Running; }
 
 JobConcern concern_of(const Job& job);
+/// For a job that does not run.
+JobConcern concern_of(JobState state, WaitCause cause);
+
+/// So many jobs of one name make a group.
+inline constexpr size_t kFewestAlike = 3;
 
 /// A job, an array, or three or more jobs of one name that wait or have ended alike. It points into
 /// the snapshot.
@@ -28,7 +33,9 @@ struct JobGroup {
   std::string id;
   /// In the order of their concerns, so the first one says most.
   std::vector<const Job*> members;
-  /// Tasks by state.
+  /// How many more it has among the folded jobs.
+  size_t folded_members = 0;
+  /// Tasks by state, with those.
   std::map<JobState, int64_t> counts;
   /// It stands for more than one job or task.
   bool is_many = false;
@@ -37,8 +44,16 @@ struct JobGroup {
   JobConcern concern() const { return concern_of(first()); }
 };
 
+struct JobGroups {
+  std::vector<JobGroup> listed;
+  /// How many more there are by state, of which all jobs are folded.
+  std::map<JobState, int64_t> folded;
+  /// How many of them all need attention.
+  int64_t alarms = 0;
+};
+
 /// Those that run, wait, or have ended in the last day.
-std::vector<JobGroup> group_jobs_for_display(const Snapshot& snapshot);
+JobGroups group_jobs_for_display(const Snapshot& snapshot);
 
 /// The model of the cards that each of these jobs holds, where its first node tells.
 std::map<const Job*, const GpuModel*> gpu_models_of(const std::vector<const Job*>& jobs,

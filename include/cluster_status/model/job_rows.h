@@ -40,6 +40,9 @@ struct JobRows {
   std::vector<JobRow> waiting;
   /// In the last day, latest first. An array has ended when its last task has.
   std::vector<JobRow> ended;
+  // The rows that those two lack, because their jobs are folded. They would come last.
+  int64_t more_waiting = 0;
+  int64_t more_ended = 0;
 };
 
 JobRows group_jobs(const Snapshot& snapshot);

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "cluster_status/model/block_cause.h"
 #include "cluster_status/model/job.h"
 
 namespace cs {
@@ -15,6 +16,8 @@ namespace cs {
 /// The cards of one type on one node.
 struct GpuGroup {
   std::string type;
+  /// The type with its words apart, where the scheduler runs them together.
+  std::string spaced_type;
   bool mig = false;
   int64_t total = 0;
   int64_t used = 0;
@@ -22,8 +25,19 @@ struct GpuGroup {
   int64_t used_at_most = 0;
   /// An index into `Snapshot::gpu_models`.
   size_t model = 0;
+  /// The scheduler's numbers of those in use. They are read only on a node with several types.
+  std::vector<int64_t> used_numbers;
 
   int64_t idle() const { return total - used; }
+  const std::string& readable_type() const { return spaced_type.empty() ? type : spaced_type; }
+};
+
+/// An idle part of a node that the scheduler gives to no new job.
+struct Withheld {
+  BlockCause cause = BlockCause::Closed;
+  int64_t gpus = 0;
+  int64_t cpus = 0;
+  int64_t memory = 0;
 };
 
 /// A countable resource other than whole GPUs.
@@ -55,6 +69,8 @@ struct Node {
   std::string name;
   /// Separated by commas.
   std::string features;
+  /// Each "NAME=VALUE" that a request can ask for, in lower case and separated by commas.
+  std::string attributes;
   /// The user, or the security label, that it is set aside for while their jobs run.
   std::string owner;
   std::string label;
@@ -82,7 +98,7 @@ struct Node {
 
   int64_t cpu_used = 0;
   int64_t cpu_total = 0;
-  /// Without the CPUs that the system keeps.
+  /// Without the CPUs that the system keeps. It is above the total where jobs may take any number.
   int64_t cpu_usable = 0;
   int64_t threads_per_core = 1;
   int64_t sockets = 1;
@@ -96,6 +112,9 @@ struct Node {
   int64_t weight = 1;
   std::vector<GpuGroup> gpu_groups;
   std::vector<ExtraResource> extras;
+  std::vector<Withheld> withheld;
+  /// The indices of the cards in use, where the scheduler tells those but not who has which.
+  std::vector<int64_t> used_cards;
 
   // Indices into the snapshot's lists.
   std::vector<size_t> partitions;
@@ -112,7 +131,12 @@ struct Node {
   bool has_whole_cards() const;
   int64_t gpu_total() const;
   int64_t gpu_used() const;
+  int64_t gpus_withheld(BlockCause cause) const;
   /// Really in use where the node says so, and otherwise allocated.
+  /// Nothing where jobs may take any number.
+  std::optional<int64_t> cpu_unallocated() const {
+    return cpu_usable > cpu_total ? std::nullopt : std::optional(cpu_total - cpu_used);
+  }
   int64_t mem_used() const;
   int64_t mem_allocatable() const { return std::max<int64_t>(0, mem_total - mem_set_aside); }
   int64_t mem_unallocated() const {

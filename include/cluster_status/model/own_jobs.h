@@ -21,6 +21,8 @@ void complete_job_from(const Job& sighting, Job& job);
 /// Sources name an array's tasks in different groups, such as "7_0" and "7_[0-49]". This leaves
 /// each task in the one row that knows most about it.
 void count_each_task_once(std::vector<Job>& jobs);
+/// The same where some are folded.
+void count_each_task_once(std::vector<Job>& jobs, FoldedJobs& folded);
 
 /// Corrects the causes of waits that the scheduler tells for each job alone, and updates only now
 /// and then.

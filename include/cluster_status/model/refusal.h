@@ -16,6 +16,7 @@ namespace cs {
 enum class NodeObstacle {
   Excluded,
   NotFreeForExclusiveUse,
+  HeldExclusively,
   OutOfService,
   OutsideReservation,
   Planned,
@@ -45,6 +46,7 @@ struct Refusal {
     LacksNode,
     PartitionClosed,
     RootOnly,
+    NotOnAccessList,
     /// `name`: the groups that may use it.
     OnlyForGroups,
     NoAccountAtAll,

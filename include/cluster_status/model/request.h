@@ -49,6 +49,7 @@ struct Request {
   std::optional<int64_t> mem;
   std::optional<int64_t> mem_per_cpu;
   std::optional<int64_t> mem_per_gpu;
+  std::optional<int64_t> mem_per_task;
 
   /// May be `kUnlimited`.
   std::optional<seconds> time;
@@ -60,6 +61,8 @@ struct Request {
   std::vector<std::string> required_nodes;
   /// An expression for `features_match`.
   std::string constraint;
+  /// Each must be among `Node::attributes`.
+  std::vector<std::string> attributes;
   std::string account;
   std::string qos;
   std::string reservation;

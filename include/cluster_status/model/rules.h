@@ -3,7 +3,6 @@
 
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -11,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "cluster_status/model/limit.h"
 #include "cluster_status/model/policy.h"
 #include "cluster_status/text/time.h"
 
@@ -18,6 +18,9 @@ namespace cs {
 
 /// What a job gets, or may get, when it does not say.
 struct JobDefaults {
+  int64_t cpus_per_task = 1;
+  /// It beats the other defaults for memory, and may be 0.
+  std::optional<int64_t> mem_per_task;
   std::optional<int64_t> mem_per_cpu;
   std::optional<int64_t> mem_per_node;
   std::optional<int64_t> mem_per_gpu;
@@ -34,6 +37,13 @@ struct AccessList {
   bool restricts() const { return !allowed.empty() || !denied.empty(); }
 };
 
+/// A queue that has no nodes, and hands its jobs on.
+struct Route {
+  std::string name;
+  /// It may hand a job to another partition instead.
+  bool has_other_ends = false;
+};
+
 struct Partition {
   std::string name;
   /// The scheduler lists it only when asked for all, or shows none of its nodes. Such a partition
@@ -41,11 +51,18 @@ struct Partition {
   bool hidden = false;
   bool open = true;
   bool root_only = false;
+  /// Its list of users or groups leaves out ours.
+  bool refuses_user = false;
+  bool refuses_gpu_jobs = false;
   bool needs_reservation = false;
   bool whole_nodes = false;
   bool one_user_per_node = false;
   /// A host list. It may name nodes that the scheduler does not show.
   std::string node_list;
+  /// The routing queues through which the user's jobs can come to it, the most direct first.
+  std::vector<Route> routes;
+  /// It takes a job only from one of those.
+  bool needs_route = false;
 
   /// The jobs of a higher tier go first, whatever their priority.
   int64_t tier = 1;
@@ -60,6 +77,8 @@ struct Partition {
   AccessList qos_access;
   /// The QOS whose limits hold for all of its jobs.
   std::string qos;
+  /// These hold beside those of any QOS or account.
+  std::vector<Limit> limits;
 
   std::optional<seconds> max_time;
   std::optional<seconds> default_time;
@@ -81,6 +100,21 @@ struct Partition {
   /// Those of `pending` that wait for nodes, and not for a limit, a person or another job. Empty
   /// where the reasons were not read.
   std::optional<int64_t> competing;
+
+  /// Whether a job that is submitted to one of those names can end up here.
+  bool answers_to(const std::vector<std::string>& names) const;
+  /// How a job that asks for those names comes here. Null where it does so directly.
+  const Route* route_for(const std::vector<std::string>& names) const;
+};
+
+/// The one partition of a cluster whose own could not be read.
+inline constexpr const char* kAnyPartition = "(any)";
+
+/// What a reservation keeps on a node, and no job of its own has taken.
+struct ReservedPart {
+  int64_t gpus = 0;
+  int64_t cpus = 0;
+  int64_t memory = 0;
 };
 
 struct Reservation {
@@ -93,6 +127,8 @@ struct Reservation {
   std::map<std::string, int64_t, std::less<>> cores;
   /// How many cards it keeps on each of those nodes.
   int64_t gpus_per_node = 0;
+  /// By node, in place of those two, where the scheduler tells each part exactly.
+  std::map<std::string, ReservedPart, std::less<>> parts;
 
   // Who may use it. A name that starts with "-" is excluded.
   std::vector<std::string> users;
@@ -100,59 +136,6 @@ struct Reservation {
   std::vector<std::string> accounts;
 
   bool is_active_at(sys_seconds time) const { return start <= time && time < end; }
-};
-
-/// Whose limit it is.
-struct LimitHolder {
-  enum class Kind { UserInAccount, Account, Qos, UserInQos, AccountInQos };
-
-  Kind kind = Kind::Account;
-  std::string account;
-  std::string qos;
-};
-
-struct Limit {
-  /// What the cap applies to.
-  enum class Scope {
-    /// All of the holder's jobs together.
-    Group,
-    PerUser,
-    PerAccount,
-    PerJob,
-    PerNode,
-    MinPerJob,
-    /// The amount times the minutes that running jobs have left.
-    RunMinutes,
-    /// The amount times one job's minutes.
-    JobMinutes,
-    /// The minutes of all jobs so far, times the amount where it counts a resource.
-    Budget
-  };
-
-  /// What it counts.
-  enum class Measure { Resource, RunningJobs, SubmittedJobs, WallMinutes };
-
-  Scope scope = Scope::Group;
-  Measure measure = Measure::Resource;
-  /// With `Measure::Resource`, a key of `Resources`.
-  std::string resource;
-  int64_t cap = 0;
-  int64_t used = 0;
-  /// For a budget: what the running jobs will use of it before their time limits.
-  int64_t promised = 0;
-  /// The accounts whose jobs count toward it. Empty for all.
-  std::vector<std::string> accounts;
-  LimitHolder holder;
-
-  /// Whether it caps the sum over the jobs of the moment.
-  bool is_shared() const {
-    return scope == Scope::Group || scope == Scope::PerUser || scope == Scope::PerAccount;
-  }
-  bool is_in_resource_minutes() const {
-    return measure == Measure::Resource &&
-           (scope == Scope::RunMinutes || scope == Scope::JobMinutes || scope == Scope::Budget);
-  }
-  int64_t left() const { return std::max<int64_t>(0, cap - used); }
 };
 
 /// The user's membership of an account.
@@ -197,9 +180,17 @@ struct Site {
   bool described = false;
   /// Whether memory is allocated to jobs, so that it can run out.
   bool counts_memory = true;
+  /// Otherwise its nodes' memory is not known.
+  bool tells_memory = true;
   bool whole_cores = true;
   bool one_task_per_core = false;
   bool whole_nodes = false;
+  /// A job that has a node to itself counts toward limits with all of it.
+  bool charges_whole_nodes = true;
+  /// A request can name nodes to keep off.
+  bool can_exclude_nodes = true;
+  /// A job gets into a reservation by naming that in place of a partition.
+  bool reservations_are_queues = false;
   /// Whether it keeps a record of jobs that have left the queue.
   bool keeps_accounting = true;
   bool enforces_accounts = false;
@@ -215,6 +206,10 @@ struct Site {
   bool nested_accounts = false;
   /// An array's indices are below this.
   std::optional<int64_t> array_size;
+  /// What the scheduler adds to a job's id, after a dot. Empty where it adds nothing.
+  std::string server_name;
+  /// The name under which a request gives the type of its GPUs, where sites choose that.
+  std::string gpu_type_resource;
   JobDefaults defaults;
   PriorityWeights priority;
   BackfillRules backfill;

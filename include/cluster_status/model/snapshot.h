@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "cluster_status/model/folded_jobs.h"
 #include "cluster_status/model/gpu_model.h"
 #include "cluster_status/model/job.h"
 #include "cluster_status/model/node.h"
@@ -19,6 +20,9 @@ struct Snapshot {
   sys_seconds now;
   /// How far this machine's clock is ahead of the cluster's.
   seconds skew = 0s;
+  /// The skew is only the age of a saved capture, and the JSON gives each job's end as that
+  /// recorded it. A mock of Slurm moves its ends to the present, as it always has.
+  bool keeps_recorded_ends = false;
   /// How far the cluster's zone is east of UTC.
   seconds utc_offset = 0s;
 
@@ -40,6 +44,9 @@ struct Snapshot {
   Queue queue;
   /// The user's: waiting, running and lately ended.
   std::vector<Job> jobs;
+  /// The rest of those, where only a front end is to show them. Of each array and state, at least
+  /// one task is in `jobs`.
+  FoldedJobs folded_jobs;
   /// Of those that were requeued, by id and in order, as far as the accounting tells.
   std::map<std::string, std::vector<Job>> earlier_runs;
   /// Everyone's. They are read only for the commands that need them.

@@ -6,10 +6,12 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cluster_status/model/availability.h"
 #include "cluster_status/model/gpu_model.h"
+#include "cluster_status/model/job_groups.h"
 #include "cluster_status/model/job_rows.h"
 #include "cluster_status/model/node.h"
 #include "cluster_status/model/rules.h"
@@ -46,6 +48,9 @@ struct GpuTypeCount {
   std::optional<int64_t> waiting;
   /// When the first job on these cards reaches its limit, on the nodes that the user may use.
   std::optional<sys_seconds> next_free;
+
+  /// For people: the model's label, or else the site's name for the type.
+  std::string_view label() const;
 };
 
 struct GpuLimit {
@@ -160,6 +165,7 @@ struct Summary : GpuCounts {
   /// Coming or under way, on shown nodes. The soonest comes first.
   std::vector<const Reservation*> maintenance;
   JobRows jobs;
+  JobGroups job_groups;
 };
 
 Summary summarize(const Snapshot& snapshot, const Selection& selection);

@@ -1,38 +1,23 @@
-// HTTP through cpp-httplib, without TLS. Failures throw `std::runtime_error`.
+// HTTP through cpp-httplib. Only the client has TLS. Failures throw `std::runtime_error`.
 
 #pragma once
 
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
 
+#include "cluster_status/net/http_message.h"
+#include "cluster_status/os/process.h"
 #include "cluster_status/text/errors.h"
 #include "cluster_status/text/unicode.h"
 
 namespace cs::net {
-
-/// Names and values.
-using Parameters = std::vector<std::pair<std::string, std::string>>;
-
-inline constexpr const char* kPlainTextType = "text/plain; charset=utf-8";
-inline constexpr const char* kHtmlType = "text/html; charset=utf-8";
-inline constexpr const char* kJsonType = "application/json";
-inline constexpr const char* kXmlType = "application/xml";
-
-struct HttpResponse {
-  int status = 200;
-  std::string type = kPlainTextType;
-  std::string body;
-  std::map<std::string, std::string> headers;
-};
 
 struct ListenOptions {
   /// PORT, HOST or HOST:PORT. The host is 127.0.0.1 unless given, and port 0 takes a free one.
@@ -55,14 +40,23 @@ class HttpServer {
   const std::string& url() const { return url_; }
 
  private:
-  struct Running;
-
-  std::shared_ptr<Running> running_;
+  std::shared_ptr<void> running_;
   std::string url_;
 };
 
-/// The base may have a user and a password in it.
-HttpResponse http_get(std::string_view base_url, const std::string& path,
+/// Another's server, and all that it takes to reach it.
+struct HttpService {
+  /// http:// or https://. It may have a user and a password in it.
+  std::string base_url;
+  /// The certificates to trust. Empty takes SSL_CERT_FILE, or else the system's.
+  std::string ca_file;
+  std::string bearer_token;
+  /// If it is set, it gives a command whose standard streams lead to that address.
+  std::function<os::Command(const std::string& host, int64_t port)> tunnel;
+};
+
+/// It follows no redirect, which could take the token elsewhere.
+HttpResponse http_get(const HttpService& service, const std::string& path,
                       const Parameters& parameters);
 
 /// For a page's handler. Throws `UsageError`.

@@ -34,6 +34,8 @@ class Redis {
   void set(std::string_view key, std::string_view value, seconds expiry);
   /// One value a key, which is empty where there is none.
   std::vector<std::string> get_all(const std::vector<std::string>& keys);
+  /// Only some where there are very many, and none where the account may not list them.
+  std::vector<std::string> list_keys();
 
  private:
   struct Connection;

@@ -25,6 +25,8 @@ bool sleep_for(milliseconds duration);
 void catch_signals();
 void request_stop();
 bool stop_requested();
+/// It turns readable when a stop is requested. Look at `stop_requested` after the first call.
+int stop_descriptor();
 
 /// The functions above, for code whose tests need to control time.
 class Clock {

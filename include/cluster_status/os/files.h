@@ -22,6 +22,9 @@ struct SharedText {
   std::string_view view;
   /// Keeps `view` alive.
   std::shared_ptr<const void> owner;
+
+  /// A mapped file leaves our memory until it is read again.
+  void page_out() const;
 };
 
 inline constexpr size_t kMebibyte = size_t{1} << 20;
@@ -44,6 +47,8 @@ std::error_code replace_file(const std::string& path, std::initializer_list<std:
 /// Into a pipe or a device, or at the end of a file that exists.
 std::error_code append_to_file(const std::string& path, std::string_view text);
 std::error_code move_file(const std::string& from, const std::string& to);
+/// Whatever mask this process was started with.
+void let_others_read_new_files();
 void set_permissions(const std::string& path, unsigned mode);
 /// Whether `replace_file` gave a file this name, and would have renamed it had it lived.
 bool is_half_written(std::string_view name);

@@ -25,9 +25,13 @@ struct Command {
   bool outlives_timeout = false;
   /// Added to ours. A PATH here also finds the program.
   Environment env;
+  /// The names of our variables that it does not get.
+  std::vector<std::string> unset;
   std::string input;
   size_t output_limit = kLargestFile;
   Heartbeat heartbeat;
+  /// Nobody waits, so a trickle of output is read in a few gulps, which wakes the machine less.
+  bool is_unhurried = false;
   /// Called with all of the output so far, whenever more has come.
   std::function<void(std::string_view)> on_output;
 };

@@ -29,4 +29,7 @@ std::string own_path();
 
 uint64_t random_number();
 
+/// For a program that runs for days. glibc would keep the large blocks that it has freed.
+void return_freed_memory();
+
 }  // namespace cs::os

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "cluster_status/os/bell.h"
 #include "cluster_status/text/time.h"
 
 namespace cs::os {
@@ -35,18 +36,20 @@ bool output_is_closed();
 /// requested.
 std::optional<std::string> read_typed_line();
 
-/// While it lives, the alternate screen is in use and keys arrive unbuffered.
+/// While it lives, the alternate screen is in use and keys arrive unbuffered. The bell rings when
+/// the window's size changes.
 class FullScreen {
  public:
-  FullScreen();
+  explicit FullScreen(const Bell& bell);
   FullScreen(const FullScreen&) = delete;
   FullScreen& operator=(const FullScreen&) = delete;
   ~FullScreen();
 
-  /// What has been typed. It waits up to `wait` for anything, and is else empty.
+  /// What has been typed. It waits up to `wait` for anything or for the bell, and is else empty.
   std::string read_keys(milliseconds wait) const;
 
  private:
+  const Bell& bell_;
   bool has_keyboard_;
 };
 

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -17,8 +18,9 @@
 
 namespace cs::refresh {
 
-/// Everyone's jobs in the reading. Nothing where it does not tell what they ask for.
-std::optional<std::vector<Job>> everyones_jobs(const Cluster& cluster, const Reading& reading);
+/// Everyone's jobs in the reading. Null where it does not tell what they ask for.
+std::shared_ptr<const std::vector<Job>> everyones_jobs(const Cluster& cluster,
+                                                       const Reading& reading);
 
 /// The latest jobs of the history, with our names for their cards. Nothing where none was
 /// recorded. Throws `std::runtime_error` when the history cannot be used.

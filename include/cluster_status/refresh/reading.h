@@ -2,7 +2,10 @@
 
 #pragma once
 
+#include <any>
+#include <atomic>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,10 +22,24 @@
 
 namespace cs::refresh {
 
+/// The scheduler that a cluster is taken to run. Reading the cluster may show that it is another,
+/// which then holds for every copy of this.
+class SchedulerInUse {
+ public:
+  explicit SchedulerInUse(const scheduler::Scheduler& first)
+      : current_(std::make_shared<std::atomic<const scheduler::Scheduler*>>(&first)) {}
+
+  const scheduler::Scheduler& operator*() const { return *current_->load(); }
+  const scheduler::Scheduler* operator->() const { return current_->load(); }
+  void change_to(const scheduler::Scheduler& other) const { current_->store(&other); }
+
+ private:
+  std::shared_ptr<std::atomic<const scheduler::Scheduler*>> current_;
+};
+
 struct Cluster {
   Settings settings;
-  /// Never null.
-  const scheduler::Scheduler* scheduler = nullptr;
+  SchedulerInUse scheduler;
   /// Among the config's clusters, from 1. It is 0 where there is only one.
   int64_t place = 0;
 };
@@ -46,11 +63,23 @@ struct ReadOptions {
   /// Failed jobs get the line of their output that tells why. That is for the user's eyes only.
   /// With `wait`, the run waits for those that are yet to be read.
   bool with_error_lines = false;
+  /// Only a front end is to show the user's jobs, so those of a huge sweep may be folded.
+  bool may_fold_jobs = false;
+  /// As in `scheduler::ReadingHints`.
+  std::any* memo = nullptr;
+  /// The site's snapshot will do, unless `force` is set. Otherwise what came from it is read anew.
+  bool may_use_snapshot = false;
   // The front ends never need these.
   bool with_all_jobs = false;
+  /// All jobs, but only where the queue does not tell what each asks for.
+  bool with_requests = false;
   bool with_job_log = false;
   bool with_hidden_nodes = false;
   bool with_environment = false;
+
+  bool wants_all_jobs_of(const Cluster& cluster) const {
+    return with_all_jobs || (with_requests && !cluster.scheduler->queue_tells_requests());
+  }
 };
 
 struct Reading {
@@ -89,6 +118,11 @@ std::string cache_stamp(const Cluster& cluster);
 /// One more query, outside the cache and its pacing.
 ssh::Exchange query_cluster(const Cluster& cluster, scheduler::Query query,
                             const scheduler::AnswerStream::Receiver& on_answer = {});
+
+/// A command whose standard streams are a connection from the login node to that address. It goes
+/// over the connection that a reading has left open, and throws `std::runtime_error` without one.
+os::Command tunnel_through_login_node(const Cluster& cluster, const std::string& host,
+                                      int64_t port);
 
 /// Opens the shared connection on our terminal, and forgets earlier refusals. False if ssh fails.
 bool sign_in(const Cluster& cluster);

@@ -18,6 +18,8 @@ struct Capture {
     os::SharedText text;
     /// On this machine's clock.
     sys_milliseconds read_at;
+    /// This run took it from the site's snapshot, so it is as new as can be had.
+    bool is_just_published = false;
   };
 
   std::map<Section, Part> parts;
@@ -29,6 +31,9 @@ struct Capture {
   /// Empty when it is missing.
   std::string_view text(const Section& section) const;
   void set(const Section& section, std::string text, sys_milliseconds read_at);
+
+  /// The parts that are mapped files take no memory until they are read again.
+  void page_out() const;
 
   /// One of the topic's parts, or null.
   const Part* find(Topic topic) const;

@@ -6,6 +6,7 @@
 
 #include "cluster_status/model/fit.h"
 #include "cluster_status/model/report.h"
+#include "cluster_status/scheduler/scheduler.h"
 #include "cluster_status/scheduler/submission.h"
 
 namespace cs::scheduler {
@@ -13,11 +14,20 @@ namespace cs::scheduler {
 /// What one cluster says to a request. The fit is empty where the report has a failure.
 struct ClusterFit {
   Report report;
+  /// The one whose flags the submission is in. Never null.
+  const Scheduler* scheduler = nullptr;
   /// With what the user's environment on that cluster adds to it.
   Submission submission;
   Fit fit;
   /// Set where the scheduler itself was asked about the soonest option.
   std::optional<Trial> trial;
+
+  std::vector<std::string> flags_for(const FitOption& option) const {
+    return scheduler->flags_for(option.request, submission, *report.snapshot);
+  }
+  std::string submit_line_for(const FitOption& option) const {
+    return scheduler->submit_line(flags_for(option), submission);
+  }
 };
 
 inline bool fits_anywhere(const std::vector<ClusterFit>& answers) {

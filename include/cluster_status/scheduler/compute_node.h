@@ -9,13 +9,17 @@
 #include <string_view>
 #include <vector>
 
+#include "cluster_status/model/card_identity.h"
 #include "cluster_status/text/time.h"
 
 namespace cs::scheduler {
 
 struct NodeLocation {
   std::string proc_root = "/proc";
+  std::string sys_root = "/sys";
   std::string cgroup_root = "/sys/fs/cgroup";
+  /// The folder of the scheduler's config files. Empty tries the usual ones.
+  std::string config_dir;
   /// Where one host runs several nodes, whose jobs to look for. Empty finds all.
   std::string node;
 };
@@ -33,11 +37,23 @@ struct JobProcesses {
   std::optional<double> cpu_seconds;
 };
 
+/// The cards that a job was given on this node.
+struct GrantedCards {
+  /// The scheduler's.
+  std::vector<int64_t> numbers;
+  /// Of whole cards, where the scheduler tells them too.
+  std::vector<std::string> uuids;
+  /// Some are known to be MIG slices.
+  bool has_slices = false;
+
+  bool empty() const { return numbers.empty() && uuids.empty() && !has_slices; }
+};
+
 /// What a process's environment tells of its job.
 struct JobGrant {
   std::string job_id;
   std::optional<int64_t> cpu_count;
-  std::vector<int64_t> gpus;
+  GrantedCards gpus;
 };
 
 /// The job that a prolog or an epilog runs for. What the scheduler does not tell is empty, or -1.
@@ -48,7 +64,7 @@ struct HookJob {
   std::string work_dir;
   int64_t uid = -1;
   int64_t gid = -1;
-  std::vector<int64_t> gpus;
+  GrantedCards gpus;
 };
 
 class ComputeNode {
@@ -57,6 +73,10 @@ class ComputeNode {
 
   /// By job id. Whatever vanishes while it is read is left out.
   virtual std::map<std::string, JobProcesses> find_jobs(const NodeLocation& location) const = 0;
+  /// Why `find_jobs` finds none although some job runs. Empty where it does not miss any.
+  virtual std::string why_jobs_are_missed(const NodeLocation& location) const = 0;
+  /// How it numbers this node's cards, as far as its config tells.
+  virtual CardRules card_rules(const NodeLocation& location) const = 0;
   virtual JobGrant grant_of(const NodeLocation& location, int64_t pid) const = 0;
   /// Whether a process of this name is the scheduler's, and no part of the job that it runs in.
   virtual bool is_supervisor(std::string_view process_name) const = 0;

@@ -38,9 +38,22 @@ struct ExtraCommand {
   std::vector<std::string> argv;
 };
 
+/// What to take from the site's snapshot, if it has one that is sound.
+struct SnapshotRequest {
+  /// On the login node. Empty leaves it to the site.
+  std::string folder;
+  /// The sections, each with the version of the text that we have, if we do.
+  std::map<Section, std::string> known_versions;
+  /// How long to wait before the scheduler is asked instead.
+  milliseconds delay = 0ms;
+};
+
 struct Query {
   std::vector<Section> sections;
   std::vector<ExtraCommand> extras;
+  /// The code of `detection_code`, to run first. It answers `kDetected`, and ends the reply if it
+  /// finds another scheduler than the one that is asked.
+  std::string_view detection;
   /// These are read last, each within `file_timeout`.
   std::vector<FilePart> files;
   seconds file_timeout = 3s;
@@ -65,6 +78,11 @@ struct Query {
   /// ended.
   std::string only_job;
 
+  std::optional<SnapshotRequest> snapshot;
+  /// Where it is set, the query is for a snapshot: `Topic::OwnJobs` covers everyone's jobs, and
+  /// this word, which no job's name can guess, ends each.
+  std::string site_token;
+
   bool asks_for(Topic topic) const;
 };
 
@@ -79,6 +97,8 @@ struct Answer {
   milliseconds took = 0ms;
   /// That, or the time for which its output was on the way to us if that is longer.
   milliseconds lasted = 0ms;
+  /// It is from the site's snapshot, which anyone may have written.
+  bool is_published = false;
 
   bool timed_out() const;
   bool was_not_found() const;

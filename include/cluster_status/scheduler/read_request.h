@@ -2,8 +2,10 @@
 
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "cluster_status/scheduler/scheduler.h"
@@ -11,10 +13,24 @@
 
 namespace cs::scheduler {
 
-/// The words are a shorthand, the scheduler's flags and a job script, in any mix. `submission`
-/// comes with what our own flags have set.
-void read_submission(const Scheduler& scheduler, const std::vector<std::string>& words,
-                     Submission& submission);
+/// A shorthand, a scheduler's flags and a job script, in any mix.
+class TypedRequest {
+ public:
+  /// `base` has what our own flags have set.
+  TypedRequest(std::vector<std::string> words, Submission base)
+      : words_(std::move(words)), base_(std::move(base)) {}
+
+  /// `gpu_type_resource` is the setting.
+  Submission read_as(const Scheduler& scheduler, std::string_view gpu_type_resource = "");
+
+ private:
+  const std::string& script_at(const std::string& path);
+
+  std::vector<std::string> words_;
+  Submission base_;
+  /// By path. A script may be a pipe, so it is read once.
+  std::map<std::string, std::string> scripts_;
+};
 
 /// The same from one line of a setting, which names no script.
 Submission read_request(const Scheduler& scheduler, std::string_view text);

@@ -52,6 +52,14 @@ struct Section {
   bool operator<(const Section& other) const { return name < other.name; }
 };
 
+// These are the same under every scheduler.
+/// `date '+%s %z'`.
+inline constexpr Section kClock{.name = "now", .topic = Topic::Clock};
+/// Lines of "KEY=VALUE".
+inline constexpr Section kIdentity{.name = "identity", .topic = Topic::Identity};
+/// The name of the scheduler that the login node has. It is no scheduler's own section.
+inline constexpr Section kDetected{.name = "scheduler", .topic = Topic::Identity};
+
 // Measurements have the same form under every scheduler. gpu/ reads them.
 inline constexpr Section kJobGpus{.name = "jobgpu", .topic = Topic::JobGpus};
 inline constexpr Section kNodeGpus{.name = "gpu", .topic = Topic::NodeGpus};

@@ -14,7 +14,7 @@ struct GivenFlag {
   /// A later source beats an earlier one.
   enum class Source { Script, Environment, CommandLine };
 
-  /// The long name, without dashes.
+  /// The long name if it has one, without dashes.
   std::string name;
   std::string value;
   Source source = Source::CommandLine;
@@ -36,6 +36,8 @@ struct Submission {
   std::optional<GpuShorthand> shorthand;
   /// The least memory of each card, in MiB.
   std::optional<int64_t> vram;
+  /// The setting GPU_TYPE_RESOURCE.
+  std::string gpu_type_resource;
   /// The job script's path.
   std::string script;
   /// The user wants a shell on the nodes, and not a script run.

@@ -36,6 +36,8 @@ struct ExchangeOptions {
   /// `LoginRequired`.
   bool may_dial = true;
   os::Heartbeat heartbeat;
+  /// As in `os::Command`.
+  bool is_unhurried = false;
   /// If it is set, it gets each answer as that arrives.
   scheduler::AnswerStream::Receiver on_answer;
 };

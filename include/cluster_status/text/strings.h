@@ -47,6 +47,12 @@ std::string_view take_while(std::string_view& rest, Test test) {
   return head;
 }
 
+/// Returns the next run of characters that are no white space, and moves `rest` past it.
+inline std::string_view take_word(std::string_view& rest) {
+  take_while(rest, is_space);
+  return take_while(rest, [](char c) { return !is_space(c); });
+}
+
 /// Removes `prefix` from `text`, and says whether it was there.
 inline bool consume_prefix(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
@@ -81,6 +87,8 @@ inline bool contains(std::string_view text, std::string_view part) {
 inline bool contains(std::string_view text, char c) {
   return text.find(c) != std::string_view::npos;
 }
+/// How often a part that is not empty is in the text.
+size_t count_parts(std::string_view text, std::string_view part);
 bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts);
 bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes);
 bool equals_any(std::string_view text, std::initializer_list<std::string_view> choices);

@@ -57,6 +57,15 @@ std::optional<seconds> make_time_of_day(int64_t hour, int64_t minute, int64_t se
 /// YYYY-MM-DD, optionally with THH:MM[:SS], in a zone that is `utc_offset` east of UTC.
 std::optional<sys_seconds> parse_iso(std::string_view text, seconds utc_offset);
 
+/// Seconds since 1970, up to the year 9999.
+std::optional<sys_seconds> parse_unix_time(std::string_view text);
+
+/// "Jan" to "Dec", as 1 to 12.
+std::optional<int64_t> parse_month(std::string_view name);
+
+/// "HH:MM" or "HH:MM:SS", as the time since midnight.
+std::optional<seconds> parse_time_of_day(std::string_view text);
+
 /// "+0530", "-08:00", "+02" or "Z", as the offset east of UTC.
 std::optional<seconds> parse_zone(std::string_view text);
 

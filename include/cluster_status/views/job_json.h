@@ -29,7 +29,11 @@ ordered_json usage_json(const Translator& tr, const std::optional<Usage>& usage)
 /// In the form for its state: running, waiting or ended.
 ordered_json job_row_json(const Translator& tr, const JobRow& row, const Report& report);
 
-/// Sets `my_jobs`, `my_running_arrays`, `my_waiting_jobs` and `my_ended_jobs`.
-void add_job_lists(ordered_json& json, const Translator& tr, const Report& report);
+inline constexpr size_t kEveryJob = SIZE_MAX;
+
+/// Sets `my_jobs`, `my_running_arrays`, `my_waiting_jobs` and `my_ended_jobs`, each to its first
+/// `most` rows, and their totals.
+void add_job_lists(ordered_json& json, const Translator& tr, const Report& report,
+                   size_t most = kEveryJob);
 
 }  // namespace cs::views

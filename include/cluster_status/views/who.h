@@ -16,6 +16,8 @@ struct WhoPage {
   Report report;
   /// Empty where the report has a failure.
   Holdings holdings;
+  /// The holdings are the user's alone, since the others' jobs are hidden or could not be read.
+  bool lacks_others = false;
 };
 
 enum class HolderKind { User, Account };

@@ -44,6 +44,7 @@ open_reply() {
     TIMEOUT='timeout -k 1'
   fi
   background=
+  profile=
   start_budget
   mark hello
 }
@@ -91,6 +92,23 @@ ask() {
   else
     end_answer 124
   fi
+}
+
+tell_clock() {
+  mark begin now
+  date '+%s %z'
+  mark end 0 0
+}
+
+# Many sites put the scheduler on the PATH only in a login profile. Every login shell, whatever its
+# syntax, runs `env` from its standard input. It is started at most once.
+read_login_profile() {
+  [ -n "$profile" ] || profile=$(echo 'echo; env' | within 6 "${SHELL:-/bin/sh}" -l 2>/dev/null; echo .)
+}
+
+# login_value NAME
+login_value() {
+  printf '%s\n' "$profile" | sed -n "s/^$1=//p" | tail -n 1
 }
 
 # Like `ask`, but it also leaves the output in $KEPT. It prints nothing until the background is

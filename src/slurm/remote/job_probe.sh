@@ -1,7 +1,7 @@
 # shellcheck shell=sh
 # Measures the cards of up to eight of the user's jobs, with a step that has one task on each node.
 #
-# It is given GPU_QUERY, MEAN_QUERY, WANTED_LINES, and in PROBE_IN_JOB the text of probe_in_job.sh.
+# It is given in LIST_CARDS and PROBE_IN_JOB the texts of list_cards.sh and probe_in_job.sh.
 # It needs $JOBS.
 
 # Prints each job's number, its count of nodes, and its GPUs on a node if it asked for them by task.
@@ -51,7 +51,7 @@ probe_listed_jobs() {
 
 probe_jobs() {
   begin_answer jobgpu 8
-  export GPU_QUERY MEAN_QUERY WANTED_LINES
+  export LIST_CARDS
   if [ "$LEFT" -gt 0 ]; then
     list_gpu_jobs | probe_listed_jobs
   fi

@@ -1,8 +1,7 @@
 # shellcheck shell=sh
-# Measures the cards on each GPU node, by ssh from the login node.
+# The nodes whose cards probe_nodes.sh measures.
 #
-# It is given PROBE_PARTITIONS (empty for all), PROBE_TIMEOUT, GPU_QUERY, MEAN_QUERY, WANTED_LINES,
-# and in PROBE_ONE_NODE the text of probe_one_node.sh. It needs $NODES.
+# It is given PROBE_PARTITIONS (empty for all). It needs $NODES.
 
 # Those in the wanted partitions that have GPUs, and are likely to answer.
 list_gpu_nodes() {
@@ -20,12 +19,4 @@ list_gpu_nodes() {
     / State=[^ ]*(DOWN|NOT_RESP|POWER|FUTURE|UNKNOWN|[*])/ { next }
     / Gres=([^ ]*,)?gpu[: ]/ && is_wanted() { print substr($1, 10) }
   '
-}
-
-probe_nodes() {
-  begin_answer gpu "$BUDGET"
-  PROBES_END=$(($(date +%s) + LEFT - 1))
-  export PROBES_END PROBE_TIMEOUT GPU_QUERY MEAN_QUERY WANTED_LINES
-  list_gpu_nodes | xargs -n 1 -P 16 sh -c "$PROBE_ONE_NODE" probe
-  end_answer 0
 }

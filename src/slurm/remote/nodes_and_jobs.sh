@@ -5,12 +5,6 @@
 # the seconds that the nodes have on top of the budget, and KNOWN_RESERVED, the note that came with
 # the reservations that we have.
 
-tell_clock() {
-  mark begin now
-  date '+%s %z'
-  mark end 0 0
-}
-
 # Leaves the output in $NODES. It returns 1 if they fail, and 2 if other nodes are reserved than we
 # knew.
 tell_clock_and_nodes() {
@@ -49,12 +43,22 @@ ask_own_jobs() {
 }
 
 ask_nodes() {
+  if is_published scontrol; then
+    tell_clock
+    nodes_status=0
+    return
+  fi
   tell_clock_and_nodes
   after_nodes $?
 }
 
 # This is faster than one after the other, but leaves no $NODES.
 ask_nodes_beside_jobs() {
+  if is_published scontrol || is_published myjobs; then
+    ask_nodes
+    unless_published myjobs ask_own_jobs
+    return
+  fi
   in_background tell_clock_and_nodes
   ask_own_jobs
   after_nodes "$BACKGROUND_STATUS"

@@ -21,14 +21,6 @@ use_saved_path() {
   [ -z "$SAVED_CONF" ] || export SLURM_CONF="$SAVED_CONF"
 }
 
-# Many sites put Slurm on the PATH only in a login profile. Every login shell, whatever its syntax,
-# runs `env` from its standard input.
-read_login_profile() {
-  login=$(echo 'echo; env' | within 6 "${SHELL:-/bin/sh}" -l 2>/dev/null)
-  SAVED_PATH=$PATH:$(printf '%s\n' "$login" | sed -n 's/^PATH=//p' | tail -n 1)
-  SAVED_CONF=$(printf '%s\n' "$login" | sed -n 's/^SLURM_CONF=//p' | tail -n 1)
-}
-
 tell_identity() {
   ME=$(id -un)
   VERSION=$(within 3 squeue --version 2>/dev/null)
@@ -46,6 +38,8 @@ set_up_slurm() {
   fi
   if ! command -v scontrol >/dev/null; then
     read_login_profile
+    SAVED_PATH=$PATH:$(login_value PATH)
+    SAVED_CONF=$(login_value SLURM_CONF)
     use_saved_path
     ME=
   fi

@@ -88,7 +88,7 @@ struct Answered {
   const FitOption& best() const { return fit.options.at(0); }
   const FitRejection& rejection() const { return fit.rejected.at(0); }
   std::string line_of(const FitOption& option) const {
-    return join(slurm::slurm_scheduler().flags_for(option.request, submission), " ");
+    return join(slurm::slurm_scheduler().flags_for(option.request, submission, {}), " ");
   }
   std::string line() const { return line_of(best()); }
 

@@ -20,6 +20,7 @@ namespace cs {
 struct MemoryDisk {
   std::string state;
   std::string memory;
+  std::string folded_jobs;
   std::map<scheduler::Section, scheduler::Capture::Part> parts;
   /// Whoever holds each lock.
   std::map<refresh::Cache::Lock, const void*> holders;
@@ -34,7 +35,11 @@ class MemoryCache final : public refresh::Cache {
   explicit MemoryCache(MemoryDisk& disk) : disk_(disk) {}
 
   refresh::State load_state() const override { return refresh::state_from_text(disk_.state); }
-  JobMemory load_memory() const override { return refresh::memory_from_text(disk_.memory); }
+  JobMemory load_memory() const override {
+    JobMemory memory = refresh::memory_from_text(disk_.memory);
+    memory.folded_jobs = refresh::folded_jobs_from_text(disk_.folded_jobs);
+    return memory;
+  }
   std::string stamp() const override { return disk_.state; }
 
   std::optional<scheduler::Capture::Part> load_part(
@@ -65,6 +70,7 @@ class MemoryCache final : public refresh::Cache {
   std::error_code store_memory(const JobMemory& memory) override {
     disk_.before_write();
     disk_.memory = refresh::memory_to_text(memory);
+    disk_.folded_jobs = refresh::folded_jobs_to_text(memory.folded_jobs);
     return {};
   }
 

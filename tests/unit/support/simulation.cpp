@@ -16,7 +16,8 @@ namespace cs {
 Simulation::Simulation(std::string_view config_text)
     : config(read_config(fmt::format("SSH_HOST=hpc\n{}", config_text), "config",
                          {{"HOME", "/home/me"}})),
-      cluster{.settings = config.clusters.at(0), .scheduler = &slurm::slurm_scheduler()} {}
+      cluster{.settings = config.clusters.at(0),
+              .scheduler = refresh::SchedulerInUse(slurm::slurm_scheduler())} {}
 
 refresh::Reading Simulation::poll(const refresh::ReadOptions& options) {
   MemoryCache cache(disk);

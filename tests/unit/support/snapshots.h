@@ -33,7 +33,7 @@ inline Snapshot snapshot_of(const std::map<scheduler::Section, std::string>& sec
   for (const auto& [section, text] : sections) {
     capture.set(section, text, kNow);
   }
-  return slurm::slurm_scheduler().read_snapshot(capture, "alice");
+  return slurm::slurm_scheduler().read_snapshot(capture, {.user = "alice"});
 }
 
 /// From a folder that holds one file for each section.
@@ -45,7 +45,7 @@ inline Snapshot snapshot_in(const std::string& folder, std::string_view user) {
       capture.set(section, std::move(*text), kNow);
     }
   }
-  return slurm.read_snapshot(capture, user);
+  return slurm.read_snapshot(capture, {.user = user});
 }
 
 }  // namespace cs

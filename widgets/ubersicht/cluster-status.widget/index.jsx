@@ -8,7 +8,7 @@ import { translatorFor } from './lib/words.jsx';
 // Übersicht feeds the command to bash on stdin, and mixes stderr into the output.
 const call = (flags) => `"$HOME/.config/cluster-widget/cluster-status.sh" ${flags} </dev/null 2>/dev/null`;
 
-export const command = call('');
+export const command = call('--brief');
 export const refreshFrequency = 15000;
 export const className = style;
 export const initialState = { output: '' };
@@ -33,8 +33,10 @@ export const render = (state, dispatch) => {
   const say = translatorFor(document);
   // Only our own words and a number ever reach the shell.
   const act = (flags, place) =>
-    run(call(clusters.length > 1 && flags !== '--refresh' ? `${flags} --cluster ${place}` : flags))
-      .then((printed) => (flags === '--refresh' ? printed : run(command)))
+    (flags === '--refresh'
+      ? run(call('--brief --refresh'))
+      : run(call(clusters.length > 1 ? `${flags} --cluster ${place}` : flags)).then(() => run(command))
+    )
       .then((printed) => dispatch({ type: 'UB/COMMAND_RAN', output: printed }))
       .catch((failure) => dispatch({ type: 'UB/COMMAND_RAN', error: failure }));
   const broken = (

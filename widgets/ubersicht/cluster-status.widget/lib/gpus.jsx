@@ -131,13 +131,18 @@ export function Partitions({ cluster, say }) {
   return <More text={say('Partitions ({})', cluster.partitions.length)} more={all} />;
 }
 
+function freeOn(node, say) {
+  const cpus = known(node.cpu_unallocated) ? node.cpu_unallocated : '?';
+  return known(node.mem_unallocated)
+    ? say('Free: {} CPUs, {}', cpus, memory(node.mem_unallocated))
+    : say('Free: {} CPUs', cpus);
+}
+
 function NodeRow({ node, say }) {
   const more = () => (
     <>
       <Cards cards={node.gpus} />
-      <Note
-        text={node.reason || say('Free: {} CPUs, {}', node.cpu_total - node.cpu_used, memory(node.mem_unallocated))}
-      />
+      <Note text={node.reason || freeOn(node, say)} />
       {node.usage && <Note text={node.usage.text} tone={node.usage.tone} />}
     </>
   );

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace cs::net {
+
+/// Names and values.
+using Parameters = std::vector<std::pair<std::string, std::string>>;
+
+inline constexpr const char* kPlainTextType = "text/plain; charset=utf-8";
+inline constexpr const char* kHtmlType = "text/html; charset=utf-8";
+inline constexpr const char* kJsonType = "application/json";
+inline constexpr const char* kXmlType = "application/xml";
+
+struct HttpResponse {
+  int status = 200;
+  std::string type = kPlainTextType;
+  std::string body;
+  std::map<std::string, std::string> headers;
+};
+
+}  // namespace cs::net
