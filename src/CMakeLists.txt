@@ -20,6 +20,7 @@ add_subdirectory(views)
 add_subdirectory(notify)
 add_subdirectory(refresh)
 add_subdirectory(doctor)
+add_subdirectory(web)
 
 add_subdirectory(agent)
 add_subdirectory(dcgm)

@@ -80,9 +80,8 @@ void run_agent(const scheduler::ComputeNode& node, const AgentOptions& options) 
   std::mutex mutex;
   NodeSample sample = first_sample(sampler);
 
-  const auto serve_metrics = [&](const std::string& path,
-                                 const net::Parameters& /*parameters*/) -> net::HttpResponse {
-    if (path != "/metrics") return {.status = 404, .body = "See /metrics\n"};
+  const auto serve_metrics = [&](const net::HttpRequest& request) -> net::HttpResponse {
+    if (request.path != "/metrics") return {.status = 404, .body = "See /metrics\n"};
     const std::lock_guard guard(mutex);
     return {.type = "text/plain; version=0.0.4; charset=utf-8",
             .body = node_sample_metrics(sample)};

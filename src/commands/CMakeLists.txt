@@ -1,5 +1,5 @@
 add_layer(commands
-  USES text os config model scheduler history gpu net views notify refresh doctor agent dcgm heatmap mining server
+  USES text os config model scheduler history gpu net views notify refresh doctor web agent dcgm heatmap mining server
   SOURCES
     agent.cpp
     analyze.cpp

@@ -146,6 +146,7 @@ void analyze_saved_jobs(const AnalyzeFlags& flags, std::string_view bytes) {
     jobs.clear();
   }
   mining::Analysis analysis = mining::analyse(std::move(log), jobs, parameters.method());
+  analysis.filter = parameters.filter_text();
   analysis.knows_times = !gaps.lacks_times;
   analysis.knows_dependencies = !gaps.lacks_dependencies;
   append(analysis.notes, gaps.notes);
@@ -194,6 +195,7 @@ void run_analyze(AnalyzeFlags flags) {
     throw std::runtime_error("No job is recorded yet; run: cluster-status record --since 7d");
   }
   mining::Analysis analysis = mining::analyse(std::move(log), jobs, method);
+  analysis.filter = parameters.filter_text();
   if (flags.choice.demo) {
     analysis.notes.emplace_back(refresh::kDemoNote);
   }

@@ -20,7 +20,9 @@ namespace {
 
 constexpr const char* kHeatmapHelp = R"(Parameters, as in the server's addresses:
   --mode svg|html           The default is html, or svg for a file that ends in .svg
-  --cols N|all, --rows N    GPUs in a row; with all, how many rows
+  --search TEXT             Only the nodes with this user, job, node name or type of GPU
+  --cols N|all, --rows N    GPUs in a row; with all, how many rows. Without, no node is wrapped
+  --names=0                 Leave out the names of nodes and their types of GPU
   --size PIXELS|N%|full|fill|w|h
   --key, --usericon         On for html, off for svg; =0 or =1 decides
   --showhostname, --showjob, --showclass, --showidle, --showall
@@ -59,7 +61,7 @@ ExitCode run_heatmap(const HeatmapFlags& flags, const std::vector<std::string>& 
     tell_failure(report, /*with_name=*/false);
     return ExitCode::ClusterUnreadable;
   }
-  const heatmap::HeatMap map = heatmap::draw_heat_map(cluster, report, options, /*served=*/false);
+  const heatmap::HeatMap map = heatmap::draw_heat_map(cluster, report, options);
   write_output(flags.output, map.text);
   if (!cluster.settings.demo) {
     warn_all(map.notes);

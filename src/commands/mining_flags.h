@@ -17,7 +17,9 @@ inline void add_job_selection_flags(CLI::App& command, mining::MiningParameters&
       .add_option("--since", parameters.since,
                   "Only jobs submitted from this date, or as long ago as 7d")
       ->type_name("DATE");
-  command.add_option("--until", parameters.until, "Only jobs submitted before this date")
+  command
+      .add_option("--until", parameters.until,
+                  "Only jobs submitted before this date; its own day is left out")
       ->type_name("DATE");
   command.add_option("--account", parameters.accounts, "Only these accounts");
   command.add_option("--user", parameters.users, "Only these users");

@@ -186,6 +186,12 @@ RecordPass record_clusters(const refresh::ChosenClusters& clusters, refresh::Rea
   return pass;
 }
 
+void announce_recording(const refresh::ChosenClusters& clusters) {
+  for (const refresh::Cluster& cluster : clusters.list) {
+    refresh::announce_recorder(cluster.settings);
+  }
+}
+
 // A config that cannot be used leaves the last one in force.
 void record_until_stopped(const refresh::ClusterChoice& choice, refresh::ChosenClusters clusters,
                           sys_milliseconds next_at, std::vector<std::string>& told) {
@@ -202,6 +208,7 @@ void record_until_stopped(const refresh::ClusterChoice& choice, refresh::ChosenC
         os::print_error(fmt::format("The config has changed; recording in {}\n",
                                     printable(clusters.first().settings.history_db)));
       }
+      announce_recording(clusters);
       next_at = record_clusters(clusters, {.looping = true}, std::nullopt, told).next_at;
     } catch (const std::runtime_error& error) {
       warn(error.what());
@@ -232,6 +239,9 @@ ExitCode run_record(const RecordFlags& flags) {
 
   const refresh::ChosenClusters clusters = clusters_to_record(flags.choice);
   const std::string& path = clusters.first().settings.history_db;
+  if (!flags.once) {
+    announce_recording(clusters);
+  }
   std::vector<std::string> told;
   const RecordPass pass = record_clusters(clusters, {.force = flags.choice.refresh}, since, told);
   if (flags.once || since) {

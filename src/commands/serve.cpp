@@ -2,6 +2,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
@@ -16,12 +17,17 @@
 #include "cluster_status/refresh/dashboard.h"
 #include "cluster_status/refresh/gather.h"
 #include "cluster_status/server/site.h"
+#include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
+#include "cluster_status/web/route.h"
 #include "command.h"
 #include "output.h"
 
 namespace cs::commands {
 namespace {
+
+// Each page that waits for a cluster or for Prometheus holds a thread.
+constexpr size_t kMostViewersAtOnce = 128;
 
 struct ServeFlags {
   refresh::ClusterChoice choice;
@@ -38,15 +44,16 @@ void run_serve(const ServeFlags& flags) {
   }
   os::catch_signals();
 
-  server::Site site(flags.choice);
-  site.add_page("/heatmap", heatmap::serve_heat_map);
-  for (const auto& [path, page] : mining::served_pages()) {
-    site.add_page(path, page);
-  }
+  std::vector<web::Route> routes = server::summary_routes();
+  append(routes, heatmap::served_routes());
+  append(routes, server::availability_routes());
+  append(routes, mining::served_routes());
+  server::Site site(flags.choice, routes);
 
   const net::ListenOptions listening{.address = flags.listen,
                                      .default_port = flags.port,
-                                     .host_names = split_list(to_lower(flags.allowed_hosts))};
+                                     .host_names = split_list(to_lower(flags.allowed_hosts)),
+                                     .threads = kMostViewersAtOnce};
   const net::HttpServer http(listening, std::bind_front(&server::Site::answer, &site));
   const Settings& settings = clusters.first().settings;
   refresh::announce_dashboard(settings, http.url());

@@ -129,11 +129,9 @@ std::optional<views::WhoPage> read_who(const refresh::ChosenClusters& clusters, 
        .with_requests = true});
   views::WhoPage page{.report = reading.report};
   Report& report = page.report;
-  const auto everyones = refresh::everyones_jobs(cluster, reading);
-  // Where everyone's jobs are a list of their own, a large site may fail to give it in time.
-  const bool own_will_do = !cluster.scheduler->queue_tells_requests() && report.own_jobs.read_at;
-  page.lacks_others = report.snapshot->site.hides_jobs || (!everyones && own_will_do);
-  if (!report.failure && !everyones && !own_will_do) {
+  const refresh::HolderJobs holders = refresh::holder_jobs(cluster, reading);
+  page.lacks_others = holders.lacks_others;
+  if (!report.failure && !holders.jobs) {
     report.failure = {
         .kind = Failure::Kind::Scheduler,
         .message = "The queue could not be read, or does not tell what its jobs ask for",
@@ -154,7 +152,7 @@ std::optional<views::WhoPage> read_who(const refresh::ChosenClusters& clusters, 
   const std::vector<MeasuredCard> measured = measured_cards(cluster, report);
   page.holdings = count_holdings({.snapshot = *report.snapshot,
                                   .names = names,
-                                  .jobs = everyones ? *everyones : report.snapshot->jobs,
+                                  .jobs = *holders.jobs,
                                   .measured = measured,
                                   .types = types});
   return page;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <string_view>
 #include <utility>
@@ -14,11 +15,11 @@
 #include "cluster_status/config/settings.h"
 #include "cluster_status/history/records.h"
 #include "cluster_status/html/page.h"
+#include "cluster_status/model/gpu_names.h"
 #include "cluster_status/model/job.h"
 #include "cluster_status/model/snapshot.h"
 #include "cluster_status/os/clock.h"
 #include "cluster_status/os/files.h"
-#include "cluster_status/refresh/gather.h"
 #include "cluster_status/refresh/recording.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/numbers.h"
@@ -26,9 +27,13 @@
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
 #include "legend.h"
-#include "painter.h"
+#include "map.h"
+#include "map_panels.h"
+#include "picture.h"
+#include "search.h"
 #include "squares.h"
 #include "use_sources.h"
+#include "user_tags.h"
 
 namespace cs::heatmap {
 namespace {
@@ -46,8 +51,8 @@ std::optional<std::string_view> image_type_of(std::string_view ending) {
 }
 
 // Only those of users who have a job.
-void load_icons(MapStyle& style, const Snapshot& snapshot) {
-  const std::string& folder = style.settings.heatmap_icons;
+void load_icons(Map& map, const Snapshot& snapshot) {
+  const std::string& folder = map.settings.heatmap_icons;
   if (folder.empty()) return;
   for (const std::string& name : os::list_dir(folder)) {
     const std::string user = name.substr(0, name.rfind('.'));
@@ -57,32 +62,35 @@ void load_icons(MapStyle& style, const Snapshot& snapshot) {
       continue;
     }
     if (const auto bytes = os::read_file(fmt::format("{}/{}", folder, name), kLargestIcon)) {
-      style.icons[user] = fmt::format("data:{};base64,{}", *type, base64(*bytes));
+      map.icons[user] = fmt::format("data:{};base64,{}", *type, base64(*bytes));
     } else {
-      style.notes.push_back(fmt::format("The icon {} cannot be read, or is over 256 KB", name));
+      map.notes.push_back(fmt::format("The icon {} cannot be read, or is over 256 KB", name));
     }
   }
 }
 
-MapStyle style_for(const Settings& settings, const Report& report) {
-  MapStyle style{.settings = settings,
-                 .terms = report.terms,
-                 .colours = ColourScale(settings.heatmap_thresholds),
-                 .title = "GPUs of " + report.title_or_id(),
-                 .notes = report.warning_texts()};
-  if (report.read_at) {
-    style.title += " at " + format_local(*report.read_at, "%F %T");
+void name_gpu_types(std::vector<MapNode>& nodes, const Report& report) {
+  const GpuNames names(*report.snapshot, report.summary);
+  for (MapNode& entry : nodes) {
+    if (entry.node == nullptr) continue;
+    std::vector<std::string> types;
+    for (const GpuGroup& group : entry.node->gpu_groups) {
+      add_unique(types, names.of(*entry.node, group));
+    }
+    entry.gpu_type = join(types, ", ");
   }
-  if (report.failure) {
-    const std::string_view caution = report.is_stale() ? "This is old data. " : "";
-    style.notes.push_back(
-        fmt::format("{}{}. {}", caution, report.failure.message, report.failure.remedy));
+}
+
+std::set<std::string> holders_on(const std::vector<MapNode>& nodes) {
+  std::set<std::string> users;
+  for (const MapNode& node : nodes) {
+    for (const Square& square : node.squares) {
+      for (const Job* job : square.jobs()) {
+        users.insert(job->user);
+      }
+    }
   }
-  if (settings.demo) {
-    style.notes.emplace_back(refresh::kDemoNote);
-  }
-  load_icons(style, *report.snapshot);
-  return style;
+  return users;
 }
 
 // Of those nodes, only the ones are named that were left with a square without a figure.
@@ -180,38 +188,56 @@ history::UseAnswers ask_site_monitoring(const refresh::Cluster& cluster, Report&
   }
 }
 
-HeatMap draw_heat_map(const refresh::Cluster& cluster, const Report& report,
-                      const MapOptions& options, bool served) {
-  MapStyle style = style_for(cluster.settings, report);
-  const std::vector<MapNode> nodes =
-      measured_squares(cluster, *report.snapshot, options.averaging, style.notes);
-  HeatMap map{.text = paint_map(nodes, options, style), .notes = style.notes};
-  if (options.format == MapOptions::Format::Html) {
-    map.text = html::page(
-        {.title = style.title, .notes = style.notes, .reload = options.reload, .served = served},
-        map.text);
+Map make_map(const refresh::Cluster& cluster, const Report& report, const MapOptions& options) {
+  Map map{.settings = cluster.settings,
+          .report = report,
+          .options = options,
+          .colours = ColourScale(cluster.settings.heatmap_thresholds)};
+  load_icons(map, *report.snapshot);
+  map.nodes = measured_squares(cluster, *report.snapshot, options.averaging, map.notes);
+  name_gpu_types(map.nodes, report);
+  // A user's tag is the same whatever is searched for.
+  map.tags = tags_for(holders_on(map.nodes));
+  if (!options.search.empty()) {
+    keep_matches(map.nodes, options.search);
   }
   return map;
 }
 
-net::HttpResponse serve_heat_map(const refresh::ChosenClusters& clusters,
-                                 const net::Parameters& parameters) {
-  MapOptions options = default_map_options(clusters.first().settings);
-  for (const auto& [name, value] : parameters) {
-    set_map_parameter(options, name, value);
-  }
-  const Report report =
-      refresh::read_one(clusters, 0, {.wait = true, .with_all_jobs = true}).report;
+std::string title_of(const Map& map) {
+  const Report& report = map.report;
+  const std::string title = "GPUs of " + report.title_or_id();
+  return report.read_at ? title + " at " + format_local(*report.read_at, "%F %T") : title;
+}
 
-  net::HttpResponse response{
-      .status = report.read_at ? 200 : 503,
-      .type = net::kHtmlType,
-      .body = draw_heat_map(clusters.first(), report, options, /*served=*/true).text};
-  if (options.format == MapOptions::Format::Svg) {
-    response.type = "image/svg+xml";
-    response.headers["Refresh"] = std::to_string(options.reload.count());
+std::vector<std::string> all_notes_of(const Map& map) {
+  const Report& report = map.report;
+  std::vector<std::string> notes = report.warning_texts();
+  if (report.failure) {
+    const std::string_view caution = report.is_stale() ? "This is old data. " : "";
+    notes.push_back(
+        fmt::format("{}{}. {}", caution, report.failure.message, report.failure.remedy));
   }
-  return response;
+  if (map.settings.demo) {
+    notes.emplace_back(refresh::kDemoNote);
+  }
+  append(notes, map.notes);
+  return notes;
+}
+
+HeatMap draw_heat_map(const refresh::Cluster& cluster, const Report& report,
+                      const MapOptions& options) {
+  const Map map = make_map(cluster, report, options);
+  const std::vector<std::string> notes = all_notes_of(map);
+  if (options.format == MapOptions::Format::Svg)
+    return {.text = paint_picture(map), .notes = notes};
+  const html::Frame frame{.title = title_of(map),
+                          .notices = html::warnings_of(notes),
+                          .reload = options.reload,
+                          .css = map_page_css()};
+  return {.text = html::page(frame, html::live_region("results", shared_definitions_html() +
+                                                                     map_panels_html(map, {}))),
+          .notes = notes};
 }
 
 }  // namespace cs::heatmap

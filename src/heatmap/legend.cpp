@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <stdexcept>
 
 #include <fmt/format.h>
@@ -16,6 +17,9 @@ namespace {
 // kind of colour blindness.
 constexpr std::array<std::string_view, 7> kBandColours{"#8c2d04", "#e66101", "#fdb863", "#f7f0d8",
                                                        "#a6d3e8", "#3d8ec9", "#08306b"};
+
+constexpr std::string_view kLayersText =
+    "Square: the job's mean utilisation. Centre: the last 15 minutes. Dot: the last sample.";
 
 enum class CardUse { Unmanaged, Idle, Configuring, Completing, Signalling, StagingOut, Suspended };
 
@@ -98,6 +102,20 @@ std::string stroke_list_svg(const std::vector<Stroke>& strokes, std::string_view
   return svg;
 }
 
+std::string key_entry_html(std::string_view paint, std::string_view more_svg,
+                           std::string_view text) {
+  return fmt::format(
+      R"(<li><svg viewBox="0 0 40 40" aria-hidden="true"><rect width="40" height="40" fill="{}"/>{}</svg>{}</li>)",
+      paint, more_svg, text);
+}
+
+std::string stroke_entry_html(const Stroke& stroke, std::string_view path,
+                              std::string_view subject) {
+  return key_entry_html(
+      kNotHeldPaint, fmt::format(R"(<path class="mark" d="{}" stroke="{}"/>)", path, stroke.colour),
+      fmt::format("{} {}", subject, stroke.meaning));
+}
+
 }  // namespace
 
 ColourScale::ColourScale(const std::vector<std::string>& thresholds) {
@@ -136,9 +154,9 @@ std::optional<Stroke> job_stroke(const Square& square, const SchedulerTerms& ter
   return stroke_of(*use, terms);
 }
 
-std::optional<Stroke> node_stroke(NodeCondition condition) {
+std::optional<Stroke> node_stroke(const MapNode& node) {
   for (const NodeStroke& entry : kNodeStrokes) {
-    if (entry.condition == condition) {
+    if (node.node != nullptr && entry.condition == node.node->condition) {
       return Stroke{.colour = entry.colour, .meaning = entry.meaning};
     }
   }
@@ -149,8 +167,7 @@ std::string key_svg(const ColourScale& colours, const SchedulerTerms& terms, int
                     int64_t scale) {
   std::string svg = fmt::format(
       "<g class=\"key\" transform=\"translate(6 {}) scale({})\" font-size=\"10\">", top, scale);
-  svg += R"(<text y="12">Square: the job's mean. Centre: the last 15 minutes. )";
-  svg += "Dot: the last sample.</text>";
+  svg += fmt::format(R"(<text y="12">{}</text>)", kLayersText);
   for (size_t band = 0; band < kBandColours.size(); ++band) {
     svg += swatch_svg(band, kBandColours.at(band), colours.band_text(band), "utilisation ");
   }
@@ -170,6 +187,36 @@ std::string key_svg(const ColourScale& colours, const SchedulerTerms& terms, int
   svg += stroke_list_svg(job_strokes, "Job", 56, "M12 2 2 12");
   svg += stroke_list_svg(node_strokes, "Node", 96, "M2 2 12 12");
   return svg + "</g>";
+}
+
+std::string key_html(const ColourScale& colours, const SchedulerTerms& terms,
+                     const std::vector<MapNode>& nodes) {
+  std::string html = R"(<div class="key"><ul class="swatches">)";
+  for (size_t band = 0; band < kBandColours.size(); ++band) {
+    html += key_entry_html(kBandColours.at(band), "", colours.band_text(band));
+  }
+  html +=
+      key_entry_html(kNoDataPaint, "", "no data") + key_entry_html(kNotHeldPaint, "", "not held");
+
+  std::map<std::string, Stroke> job_strokes;
+  std::map<std::string, Stroke> node_strokes;
+  for (const MapNode& node : nodes) {
+    if (const auto stroke = node_stroke(node)) {
+      node_strokes.try_emplace(stroke->meaning, *stroke);
+    }
+    for (const Square& square : node.squares) {
+      if (const auto stroke = job_stroke(square, terms)) {
+        job_strokes.try_emplace(stroke->meaning, *stroke);
+      }
+    }
+  }
+  for (const auto& [meaning, stroke] : job_strokes) {
+    html += stroke_entry_html(stroke, kJobStrokePath, "GPU:");
+  }
+  for (const auto& [meaning, stroke] : node_strokes) {
+    html += stroke_entry_html(stroke, kNodeStrokePath, "node:");
+  }
+  return html + fmt::format(R"(</ul><p class="faint">{}</p></div>)", kLayersText);
 }
 
 }  // namespace cs::heatmap

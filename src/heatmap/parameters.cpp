@@ -58,6 +58,10 @@ void set_users(MapOptions& options, std::string_view /*name*/, std::string_view 
   options.show_users = split_list(value);
 }
 
+void set_search(MapOptions& options, std::string_view /*name*/, std::string_view value) {
+  options.search = trim(value);
+}
+
 void set_columns(MapOptions& options, std::string_view name, std::string_view value) {
   options.all_columns = value == "all";
   if (!options.all_columns) {
@@ -110,6 +114,7 @@ struct MapParameter {
 };
 
 constexpr auto kMapParameters = std::to_array<MapParameter>({
+    {.name = "search", .apply = set_search},
     {.name = "mode", .apply = set_format},
     {.name = "refresh", .apply = set_reload},
     {.name = "size", .apply = set_size},
@@ -117,6 +122,7 @@ constexpr auto kMapParameters = std::to_array<MapParameter>({
     {.name = "rows", .apply = set_rows},
     {.name = "usericon", .apply = set_user_icons, .is_switch = true},
     {.name = "key", .apply = set_switch<&MapOptions::key>, .is_switch = true},
+    {.name = "names", .apply = set_switch<&MapOptions::names>, .is_switch = true},
     {.name = "showclass", .apply = set_switch<&MapOptions::show_class>, .is_switch = true},
     {.name = "showhostname", .apply = set_switch<&MapOptions::show_hostname>, .is_switch = true},
     {.name = "showidle", .apply = set_switch<&MapOptions::show_idle>, .is_switch = true},
@@ -131,7 +137,8 @@ constexpr auto kMapParameters = std::to_array<MapParameter>({
 const MapParameter& find_map_parameter(std::string_view name) {
   const MapParameter* parameter = find_by_name(kMapParameters, name);
   if (parameter == nullptr) {
-    throw UsageError(fmt::format("{} is not a parameter of the heat map", excerpt(name)));
+    throw UsageError(fmt::format("{} is not a parameter of the heat map. It takes: {}",
+                                 excerpt(name), join(map_parameter_names(), ", ")));
   }
   return *parameter;
 }
@@ -149,6 +156,10 @@ MapOptions default_map_options(const Settings& settings) {
   }
   return options;
 }
+
+std::vector<std::string> map_parameter_names() { return names_of(kMapParameters); }
+
+bool is_map_switch(std::string_view name) { return find_map_parameter(name).is_switch; }
 
 void set_map_parameter(MapOptions& options, std::string_view name, std::string_view value) {
   find_map_parameter(name).apply(options, name, value);

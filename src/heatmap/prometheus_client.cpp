@@ -14,6 +14,7 @@
 #include "cluster_status/text/quote.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/unicode.h"
+#include "one_at_a_time.h"
 
 namespace cs::heatmap {
 namespace {
@@ -112,6 +113,7 @@ std::string_view Series::label(std::string_view name) const {
 PrometheusClient::PrometheusClient(const refresh::Cluster& cluster)
     : service_{.base_url = cluster.settings.prometheus_url,
                .ca_file = cluster.settings.prometheus_ca_file},
+      server_(service_.base_url),
       matchers_(read_selector(cluster.settings.prometheus_selector)) {
   const Settings& settings = cluster.settings;
   if (!service_.ca_file.empty() &&
@@ -124,6 +126,7 @@ PrometheusClient::PrometheusClient(const refresh::Cluster& cluster)
   }
   if (settings.prometheus_via_ssh && !settings.local && !settings.is_simulated()) {
     service_.tunnel = std::bind_front(refresh::tunnel_through_login_node, std::cref(cluster));
+    server_ += " through " + settings.ssh_host;
   }
 }
 
@@ -136,6 +139,8 @@ std::string PrometheusClient::series_of(std::string_view metric, std::string_vie
 }
 
 std::vector<Series> PrometheusClient::query(const std::string& promql, sys_seconds time) const {
+  static OneAtATime askers(2s);
+  const OneAtATime::Turn turn(askers, server_);
   const net::HttpResponse response = net::http_get(
       service_, "api/v1/query", {{"query", promql}, {"time", std::to_string(to_unix(time))}});
   const ordered_json json = parse_outside_json(response.body);

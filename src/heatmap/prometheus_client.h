@@ -31,6 +31,8 @@ class PrometheusClient {
 
  private:
   net::HttpService service_;
+  /// Tells it from other clusters' servers.
+  std::string server_;
   std::vector<std::string> matchers_;
 };
 

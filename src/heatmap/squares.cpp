@@ -21,7 +21,6 @@ namespace {
 
 constexpr int64_t kMostCardsOnANode = 1024;
 constexpr int64_t kMostSquares = 100'000;
-constexpr seconds kRecentWindow = 15min;
 // An older sample does not count as the last.
 constexpr seconds kLatestWindow = 5min;
 constexpr int64_t kMostStretches = 16;
@@ -226,6 +225,13 @@ std::vector<history::UseWindow> job_windows(history::UseWindow window, sys_secon
 }
 
 }  // namespace
+
+std::vector<const Job*> Square::jobs() const {
+  if (job == nullptr) return {};
+  std::vector<const Job*> all{job};
+  append(all, other_jobs);
+  return all;
+}
 
 void count_measured_card(MeasuredNodes& nodes, const CardId& card) {
   constexpr int64_t kMostMeasuredCards = 64;

@@ -18,6 +18,8 @@
 
 namespace cs::heatmap {
 
+inline constexpr seconds kRecentWindow = 15min;
+
 struct Square {
   int64_t index = 0;
   /// The scheduler gives it out.
@@ -33,12 +35,19 @@ struct Square {
   std::optional<double> mean;
   std::optional<double> recent;
   std::optional<double> last;
+  /// A search has found others of its node, and not this.
+  bool is_passed_over = false;
+
+  /// `job`, and then the others.
+  std::vector<const Job*> jobs() const;
 };
 
 struct MapNode {
   std::string name;
   /// Null for a machine that the scheduler does not know.
   const Node* node = nullptr;
+  /// Our names for its cards, separated by commas. Empty for such a machine.
+  std::string gpu_type;
   std::vector<Square> squares;
 };
 

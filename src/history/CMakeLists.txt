@@ -1,6 +1,7 @@
 add_layer(history
   USES text os model
   SOURCES
+    availability_spans.cpp
     cluster_rows.cpp
     demo.cpp
     gpu_samples.cpp
@@ -13,7 +14,7 @@ add_layer(history
     store.cpp
     trace_reader.cpp
 )
-embed_files(history FILES schema/version_1.sql schema/version_2.sql)
+embed_files(history FILES schema/version_1.sql schema/version_2.sql schema/version_3.sql)
 
 if(CLUSTER_STATUS_EXTRAS)
   target_sources(history PRIVATE database.cpp)

@@ -38,15 +38,26 @@ double busyness_at(sys_seconds time) {
   return (is_weekend ? 0.4 : 0.68) + 0.3 * std::cos((hour - 15) / 24 * 6.2832);
 }
 
-Observation made_up_counts(const Observation& real, sys_seconds time, DemoDice& dice) {
+void make_up(GpuCounts& counts, sys_seconds time, DemoDice& dice) {
   constexpr int64_t kCardsOnANode = 8;
-  Observation made{.time = time, .longest_gap = real.longest_gap, .partitions = real.partitions};
+  const int64_t usual = std::llround(busyness_at(time) * static_cast<double>(counts.gpu_total));
+  counts.gpu_used = std::clamp<int64_t>(usual + dice.below(3) - 1, 0, counts.gpu_total);
+  counts.idle.available = counts.gpu_total - counts.gpu_used;
+  counts.gpu_max_free_node = std::min(counts.idle.available, kCardsOnANode);
+}
+
+Observation made_up_counts(const Observation& real, sys_seconds time, DemoDice& dice) {
+  Observation made{.time = time,
+                   .longest_gap = real.longest_gap,
+                   .partitions = real.partitions,
+                   .gpu_types = real.gpu_types};
   for (PartitionCounts& partition : made.partitions) {
-    GpuCounts& counts = partition.counts;
-    const int64_t usual = std::llround(busyness_at(time) * static_cast<double>(counts.gpu_total));
-    counts.gpu_used = std::clamp<int64_t>(usual + dice.below(3) - 1, 0, counts.gpu_total);
-    counts.idle.available = counts.gpu_total - counts.gpu_used;
-    counts.gpu_max_free_node = std::min(counts.idle.available, kCardsOnANode);
+    make_up(partition.counts, time, dice);
+  }
+  // The demo's jobs are thrown with the same dice, and do not depend on its types of GPU.
+  DemoDice dice_for_types = dice;
+  for (TypeCounts& type : made.gpu_types) {
+    make_up(type.counts, time, dice_for_types);
   }
   return made;
 }

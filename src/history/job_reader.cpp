@@ -140,4 +140,19 @@ std::vector<LoggedJob> read_logged_jobs(Database& database, const std::vector<Cl
   return jobs;
 }
 
+JobNames read_job_names(Database& database, const std::vector<ClusterRow>& clusters) {
+  JobNames names;
+  database.run("SELECT DISTINCT cluster, user, account, partition FROM jobs", {}, [&](Row& row) {
+    if (std::ranges::find(clusters, row.take_number(), &ClusterRow::id) == clusters.end()) return;
+    names.users.emplace(row.take_text());
+    names.accounts.emplace(row.take_text());
+    for (std::string& partition : split_list(row.take_text())) {
+      names.partitions.insert(std::move(partition));
+    }
+  });
+  names.users.erase("");
+  names.accounts.erase("");
+  return names;
+}
+
 }  // namespace cs::history

@@ -12,4 +12,6 @@ namespace cs::history {
 std::vector<LoggedJob> read_logged_jobs(Database& database, const std::vector<ClusterRow>& clusters,
                                         const JobFilter& filter);
 
+JobNames read_job_names(Database& database, const std::vector<ClusterRow>& clusters);
+
 }  // namespace cs::history

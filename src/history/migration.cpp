@@ -17,7 +17,8 @@ constexpr int64_t kApplicationId = 0x434c5354;
 
 // Step N takes a file from version N to N + 1. A released step never changes, and tests/history/
 // has a file of each version.
-constexpr std::array kMigrationSteps{embedded::kVersion1Sql, embedded::kVersion2Sql};
+constexpr std::array kMigrationSteps{embedded::kVersion1Sql, embedded::kVersion2Sql,
+                                     embedded::kVersion3Sql};
 
 // It is 0 for a new file.
 size_t checked_version(Database& database, const std::string& path) {
@@ -52,7 +53,7 @@ size_t checked_version(Database& database, const std::string& path) {
 
 void migrate(Database& database, const std::string& path) {
   const size_t version = checked_version(database, path);
-  // Format 2 only adds to format 1, so a shared file can be read until its recorder migrates it.
+  // Each format only adds to the last, so a shared file can be read until its recorder migrates it.
   if (version == kMigrationSteps.size() || (version > 0 && database.is_read_only())) return;
   database.transaction([&] {
     // Another run may have migrated it while we waited for the lock.

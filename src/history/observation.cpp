@@ -32,6 +32,18 @@ void add_gpu_sample(Observation& observation, const Card& card, std::string_view
                               .job = parse_int(job).value_or(0)});
 }
 
+// `cards` is a kind, or one partition's share of it.
+template <class Cards>
+TypeCounts counts_of_type(const GpuKind& kind, const std::string& partition, const Cards& cards) {
+  return {.name = kind.name,
+          .site_names = kind.types,
+          .partition = partition,
+          .counts = {.gpu_used = cards.used,
+                     .gpu_total = cards.total,
+                     .gpu_max_free_node = cards.max_free_node,
+                     .idle = {.available = cards.available}}};
+}
+
 }  // namespace
 
 Observation observe(const Snapshot& snapshot, sys_seconds time, seconds interval) {
@@ -40,6 +52,13 @@ Observation observe(const Snapshot& snapshot, sys_seconds time, seconds interval
   observation.partitions.push_back({.name = "", .counts = summary});
   for (const PartitionSummary& partition : summary.partitions) {
     observation.partitions.push_back({.name = partition.name, .counts = partition});
+  }
+  for (const GpuKind& kind : summary.kinds) {
+    observation.gpu_types.push_back(counts_of_type(kind, "", kind));
+    for (const GpuKind::Share& share : kind.shares) {
+      observation.gpu_types.push_back(
+          counts_of_type(kind, summary.partitions[share.partition].name, share));
+    }
   }
 
   std::map<CardId, std::string> holders = card_holders(snapshot);

@@ -37,6 +37,10 @@ void forget_before(Database& database, int64_t cluster, sys_seconds cutoff) {
       "cluster = ?1)",
       {cluster, cutoff});
   database.run(
+      "DELETE FROM type_availability WHERE last < ?2 AND gpu_type IN (SELECT id FROM gpu_types "
+      "WHERE cluster = ?1)",
+      {cluster, cutoff});
+  database.run(
       "DELETE FROM events WHERE job IN (SELECT id FROM jobs WHERE cluster = ? AND recorded < ? AND "
       "NOT open)",
       {cluster, cutoff});

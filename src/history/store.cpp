@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "availability_spans.h"
 #include "cluster_rows.h"
 #include "cluster_status/model/job.h"
-#include "cluster_status/model/summary.h"
 #include "cluster_status/os/files.h"
 #include "database.h"
 #include "gpu_samples.h"
@@ -41,44 +41,6 @@ int64_t stamp_of(const Sighting& sighting) {
   return static_cast<int64_t>(stamp);
 }
 
-AvailabilitySpan take_span(Row& row) {
-  return {.first = row.take_time(),
-          .last = row.take_time(),
-          .used = row.take_number(),
-          .available = row.take_number(),
-          .total = row.take_number(),
-          .most_on_a_node = row.take_number()};
-}
-
-// Lengthens the last span to now, and begins another if the counts have changed.
-void record_availability(Database& database, int64_t cluster, const Observation& observation,
-                         const PartitionCounts& seen) {
-  database.run("INSERT OR IGNORE INTO partitions VALUES (NULL, ?, ?)", {cluster, seen.name});
-  const auto partition = database.query_number(
-      "SELECT id FROM partitions WHERE cluster = ? AND name = ?", {cluster, seen.name});
-  const sys_seconds time = observation.time;
-  const GpuCounts& counts = seen.counts;
-
-  std::optional<AvailabilitySpan> span;
-  database.run(
-      "SELECT first, last, used, available, total, most_on_a_node FROM availability "
-      "WHERE partition = ? AND first <= ? ORDER BY first DESC LIMIT 1",
-      {partition, time}, [&](Row& row) { span = take_span(row); });
-  if (span && time < span->last) return;
-
-  if (span && time - span->last <= observation.longest_gap) {
-    database.run("UPDATE availability SET last = ? WHERE partition = ? AND first = ?",
-                 {time, partition, span->first});
-    const bool unchanged =
-        span->used == counts.gpu_used && span->available == counts.idle.available &&
-        span->total == counts.gpu_total && span->most_on_a_node == counts.gpu_max_free_node;
-    if (unchanged) return;
-  }
-  database.run("INSERT OR REPLACE INTO availability VALUES (?1, ?2, ?2, ?3, ?4, ?5, ?6)",
-               {partition, time, counts.gpu_used, counts.idle.available, counts.gpu_total,
-                counts.gpu_max_free_node});
-}
-
 }  // namespace
 
 Store::Store(const std::string& path, milliseconds patience, AddressOf address_of)
@@ -97,9 +59,7 @@ int64_t Store::record(const ClusterName& cluster, const Observation& observation
   database.transaction([&] {
     const int64_t id = find_or_add_cluster(database, cluster, address_of_);
     set_mark(database, kNoCluster, kPrivateMark, 1);
-    for (const PartitionCounts& partition : observation.partitions) {
-      record_availability(database, id, observation, partition);
-    }
+    record_availability(database, id, observation);
     for (const GpuSample& sample : observation.gpus) {
       record_gpu_sample(database, id, sample);
     }
@@ -156,9 +116,11 @@ void Store::reset(std::string_view host) {
   constexpr const char* kDeleteOrphans = R"(
       DELETE FROM marks WHERE cluster NOT IN (SELECT id FROM clusters);
       DELETE FROM partitions WHERE cluster NOT IN (SELECT id FROM clusters);
+      DELETE FROM gpu_types WHERE cluster NOT IN (SELECT id FROM clusters);
       DELETE FROM cards WHERE cluster NOT IN (SELECT id FROM clusters);
       DELETE FROM jobs WHERE cluster NOT IN (SELECT id FROM clusters);
       DELETE FROM availability WHERE partition NOT IN (SELECT id FROM partitions);
+      DELETE FROM type_availability WHERE gpu_type NOT IN (SELECT id FROM gpu_types);
       DELETE FROM samples WHERE card NOT IN (SELECT id FROM cards);
       DELETE FROM hours WHERE card NOT IN (SELECT id FROM cards);
       DELETE FROM events WHERE job NOT IN (SELECT id FROM jobs))";
@@ -171,21 +133,32 @@ void Store::reset(std::string_view host) {
   database_->run_script("VACUUM");
 }
 
+std::optional<sys_seconds> Store::recorded_until(std::string_view host) const {
+  const auto cluster = find_cluster(*database_, host, address_of_);
+  if (!cluster) return std::nullopt;
+  if (const auto watched = last_watched(*database_, *cluster)) return watched;
+  return end_of_log(host);
+}
+
 AvailabilityHistory Store::availability(std::string_view host, sys_seconds since) const {
-  constexpr const char* kSelect = R"(
-      SELECT name, max(first, ?2), last, used, available, total, most_on_a_node
-      FROM availability JOIN partitions ON partitions.id = partition
-      WHERE cluster = ?1 AND last >= ?2 ORDER BY partition, first)";
-  AvailabilityHistory spans;
-  database_->run(kSelect, {find_cluster(*database_, host, address_of_), since}, [&](Row& row) {
-    const std::string partition(row.take_text());
-    spans[partition].push_back(take_span(row));
-  });
-  return spans;
+  const auto cluster = find_cluster(*database_, host, address_of_);
+  if (!cluster) return {};
+  return read_availability(*database_, *cluster, since);
+}
+
+std::vector<GpuTypeHistory> Store::availability_by_type(std::string_view host,
+                                                        sys_seconds since) const {
+  const auto cluster = find_cluster(*database_, host, address_of_);
+  if (!cluster || database_->query_number("PRAGMA user_version") < 3) return {};
+  return read_type_availability(*database_, *cluster, since);
 }
 
 std::vector<LoggedJob> Store::jobs(std::string_view host, const JobFilter& filter) const {
   return read_logged_jobs(*database_, cluster_rows(*database_, host, address_of_), filter);
+}
+
+JobNames Store::job_names(std::string_view host) const {
+  return read_job_names(*database_, cluster_rows(*database_, host, address_of_));
 }
 
 JobTrace Store::job_trace(std::string_view host, sys_seconds since, TraceExtent extent) const {

@@ -2,6 +2,8 @@ add_layer(html
   USES text
   SOURCES
     chart.cpp
+    form.cpp
     page.cpp
+    parts.cpp
 )
-embed_files(html FILES page.css)
+embed_files(html FILES chart.css form.css page.css page.js)

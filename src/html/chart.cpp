@@ -6,16 +6,17 @@
 
 #include <fmt/format.h>
 
+#include "cluster_status/html/parts.h"
+#include "cluster_status/text/collections.h"
 #include "cluster_status/text/quote.h"
-#include "cluster_status/text/unicode.h"
+#include "cluster_status/text/strings.h"
 
 namespace cs::html {
 namespace {
 
-// The plot's place in the picture, in pixels.
-constexpr double kPlotLeft = 44;
-constexpr double kPlotWidth = 520;
-constexpr double kPlotTop = 22;
+// A plot is as wide as its panel. Its lines are drawn in these units and stretched, and its words
+// and dots are placed by percentages, so that they keep their size.
+constexpr double kPlotWidth = 1000;
 constexpr double kPlotHeight = 150;
 constexpr int kGridSteps = 4;
 
@@ -38,17 +39,17 @@ class Axes {
         step_(grid_step_for(most)) {}
 
   double x(sys_seconds time) const {
-    return kPlotLeft + kPlotWidth * static_cast<double>((time - from_).count()) /
-                           static_cast<double>(length_.count());
+    return kPlotWidth * static_cast<double>((time - from_).count()) /
+           static_cast<double>(length_.count());
   }
-  double y(double value) const {
-    return kPlotTop + kPlotHeight * (1 - value / (kGridSteps * step_));
-  }
+  double percent_across(sys_seconds time) const { return 100 * x(time) / kPlotWidth; }
+  double y(double value) const { return kPlotHeight * (1 - value / (kGridSteps * step_)); }
 
-  std::string svg(const std::vector<Series>& key, std::string_view marks) const {
+  std::string chart(const std::vector<Series>& key, std::string_view marks) const {
     return fmt::format(
-        R"(<svg class="chart" width="590" height="196" viewBox="0 0 590 196">{}{}{}</svg>)", grid(),
-        key_svg(key), marks);
+        R"(<div class="chart">{}<svg role="img" aria-label="{}" height="{}">{}{}</svg></div>)",
+        key_html(key), escape_markup("A chart over time: " + join(names_of(key), ", ")),
+        kPlotHeight, grid(), marks);
   }
 
  private:
@@ -63,26 +64,22 @@ class Axes {
     for (int line = 0; line <= kGridSteps; ++line) {
       const double value = line * step_;
       const sys_seconds time = from_ + length_ * line / kGridSteps;
-      svg += fmt::format(R"(<path class="grid" d="M{} {}h{}"/>)", kPlotLeft, y(value), kPlotWidth);
-      svg += fmt::format(R"(<text x="{}" y="{}" text-anchor="end">{:.0f}</text>)", kPlotLeft - 6,
-                         y(value) + 3, value);
-      svg += fmt::format(R"(<text x="{:.0f}" y="188" text-anchor="middle">{}</text>)", x(time),
-                         format_local(time, time_pattern()));
+      svg += fmt::format(R"(<line x2="100%" y1="{0}" y2="{0}"/>)", y(value));
+      svg += fmt::format(R"(<text x="-6" y="{}" text-anchor="end">{:.0f}</text>)", y(value) + 4,
+                         value);
+      svg += fmt::format(R"(<text class="time" x="{:.0f}%" y="{}">{}</text>)", percent_across(time),
+                         kPlotHeight + 18, format_local(time, time_pattern()));
     }
     return svg;
   }
 
-  static std::string key_svg(const std::vector<Series>& key) {
-    constexpr double kLetterWidth = 5.5;
-    std::string svg;
-    double left = kPlotLeft;
+  static std::string key_html(const std::vector<Series>& key) {
+    std::string html = R"(<ul class="swatches">)";
     for (const Series& series : key) {
-      svg += fmt::format(R"(<rect x="{}" y="3" width="9" height="9" fill="{}"/>)", left,
-                         series.colour);
-      svg += fmt::format(R"(<text x="{}" y="11">{}</text>)", left + 13, escape_markup(series.name));
-      left += 26 + kLetterWidth * static_cast<double>(display_width(series.name));
+      html += fmt::format(R"(<li><i style="background:{}"></i>{}</li>)", series.colour,
+                          escape_markup(series.name));
     }
-    return svg;
+    return html + "</ul>";
   }
 
   sys_seconds from_;
@@ -90,9 +87,9 @@ class Axes {
   double step_;
 };
 
-// Even the shortest piece is a pixel wide.
+// Even the shortest piece can be seen.
 double right_edge(const Axes& axes, const Piece& piece) {
-  return std::max(axes.x(piece.to), axes.x(piece.from) + 1);
+  return std::max(axes.x(piece.to), axes.x(piece.from) + 3);
 }
 
 std::string area_svg(const Axes& axes, const Series& series) {
@@ -100,7 +97,7 @@ std::string area_svg(const Axes& axes, const Series& series) {
   for (const Piece& piece : series.pieces) {
     const double left = axes.x(piece.from);
     path += fmt::format("M{:.1f} {:.1f}H{:.1f}V{}H{:.1f}z", left, axes.y(piece.value),
-                        right_edge(axes, piece), kPlotTop + kPlotHeight, left);
+                        right_edge(axes, piece), kPlotHeight, left);
   }
   return fmt::format(R"(<path d="{}" fill="{}" opacity=".25"/>)", path, series.colour);
 }
@@ -117,7 +114,7 @@ std::string line_svg(const Axes& axes, const Series& series) {
     path += fmt::format("H{:.1f}", right_edge(axes, piece));
     last_end = piece.to;
   }
-  return fmt::format(R"(<path class="series" d="{}" fill="none" stroke="{}" stroke-width="1.3">)"
+  return fmt::format(R"(<path class="series" d="{}" stroke="{}">)"
                      "<title>{}</title></path>",
                      path, series.colour, escape_markup(series.name));
 }
@@ -136,7 +133,9 @@ std::string time_chart(const std::vector<Series>& series, Period period) {
   for (const Series& one : series) {
     marks += line_svg(axes, one);
   }
-  return axes.svg(series, marks);
+  return axes.chart(series,
+                    fmt::format(R"(<svg viewBox="0 0 {} {}" preserveAspectRatio="none">{}</svg>)",
+                                kPlotWidth, kPlotHeight, marks));
 }
 
 std::string dot_chart(const std::vector<Dot>& dots, const std::vector<Series>& key, Period period) {
@@ -148,34 +147,22 @@ std::string dot_chart(const std::vector<Dot>& dots, const std::vector<Series>& k
   const double radius = dots.size() > 200 ? 1.5 : 3.5;
   std::string marks;
   for (const Dot& dot : dots) {
-    marks += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{}" fill="{}">)", axes.x(dot.time),
-                         axes.y(dot.height), radius, dot.colour);
+    marks += fmt::format(R"(<circle cx="{:.1f}%" cy="{:.1f}" r="{}" fill="{}">)",
+                         axes.percent_across(dot.time), axes.y(dot.height), radius, dot.colour);
     marks += fmt::format("<title>{}</title></circle>", escape_markup(dot.tooltip));
   }
-  return axes.svg(key, marks);
+  return axes.chart(key, marks);
 }
 
 std::string bar_chart(const std::vector<Bar>& bars) {
-  constexpr size_t kRowHeight = 18;
-  constexpr double kLongestBar = 150;
-  if (bars.empty()) return "None.";
+  if (bars.empty()) return paragraph("None.", "faint");
   const double most = std::max(1e-9, std::ranges::max_element(bars, {}, &Bar::value)->value);
-
-  std::string svg =
-      fmt::format(R"(<svg class="chart" width="380" height="{}">)", bars.size() * kRowHeight);
-  size_t top = 0;
+  std::string html = R"(<div class="bars">)";
   for (const Bar& bar : bars) {
-    const double length = kLongestBar * bar.value / most;
-    const size_t baseline = top + 12;
-    svg += fmt::format(R"(<text x="90" y="{}" text-anchor="end">{}</text>)", baseline,
-                       escape_markup(excerpt(bar.label, 16)));
-    svg += fmt::format(R"(<rect x="96" y="{}" width="{:.1f}" height="12" rx="2" fill="{}"/>)",
-                       top + 2, length, kBlue);
-    svg += fmt::format(R"(<text x="{:.1f}" y="{}">{}</text>)", length + 101, baseline,
-                       escape_markup(bar.text));
-    top += kRowHeight;
+    html += fmt::format(R"(<span>{}</span><i style="width:{:.1f}%"></i><span>{}</span>)",
+                        escape_markup(bar.label), 100 * bar.value / most, escape_markup(bar.text));
   }
-  return svg + "</svg>";
+  return html + "</div>";
 }
 
 }  // namespace cs::html

@@ -1,6 +1,6 @@
 #include "cluster_status/html/page.h"
 
-#include <array>
+#include <algorithm>
 
 #include <fmt/format.h>
 
@@ -10,84 +10,101 @@
 namespace cs::html {
 namespace {
 
-struct NavigationLink {
-  std::string_view path;
-  std::string_view label;
-};
+bool is_served(const Frame& frame) { return !frame.pages.empty(); }
 
-constexpr auto kNavigation = std::to_array<NavigationLink>({
-    {"/", "Summary"},
-    {"/heatmap", "Heat map"},
-    {"/availability", "Availability"},
-    {"/mining", "Job flow"},
-    {"/events", "Events"},
-    {"/status.json", "JSON"},
-});
-
-std::string navigation_html() {
-  std::string html = "<nav>";
-  for (const NavigationLink& link : kNavigation) {
-    html += fmt::format(R"(<a href="{}">{}</a>)", link.path, link.label);
+std::string head_html(const Frame& frame) {
+  std::string html = R"(<head><meta charset="utf-8">)";
+  html += R"(<meta name="viewport" content="width=device-width">)";
+  // An empty icon keeps the browser from asking for one.
+  html += R"(<link rel="icon" href="data:,">)";
+  html += fmt::format("<title>{}</title>", escape_markup(frame.title));
+  if (frame.reload) {
+    const std::string reload =
+        fmt::format(R"(<meta http-equiv="refresh" content="{}">)", frame.reload->count());
+    html += is_served(frame) ? "<noscript>" + reload + "</noscript>" : reload;
   }
-  return html + "</nav>";
+  html += fmt::format("<style>{}{}{}{}</style>", embedded::kPageCss, embedded::kFormCss,
+                      embedded::kChartCss, frame.css);
+  if (is_served(frame)) {
+    html += fmt::format(R"(<script type="module" src="{}"></script>)", kScriptPath);
+  }
+  return html + "</head>";
 }
 
-std::string row_html(const std::vector<std::string>& cells, std::string_view tag) {
-  std::string html = "<tr>";
-  for (const std::string& cell : cells) {
-    html += fmt::format("<{0}>{1}</{0}>", tag, escape_markup(cell));
+std::string bar_html(const Frame& frame) {
+  std::string html = R"(<header><div class="bar"><span class="brand">cluster-status</span>)";
+  html += R"(<nav class="pages" aria-label="Pages">)";
+  for (const Link& page : frame.pages) {
+    html += link(page);
   }
-  return html + "</tr>";
+  html += "</nav>";
+  if (!frame.clusters.empty()) {
+    html += tabs("Clusters", frame.clusters);
+  }
+  return html + "</div></header>";
+}
+
+// The script counts on from `data-age`, so that the browser's clock need not be right.
+std::string age_html(const Age& data, sys_seconds now) {
+  const seconds age = std::max(0s, now - data.time);
+  return fmt::format(
+      R"(<p class="age{}" data-age="{}" data-old-after="{}">{} {}, <span>{}</span> ago</p>)",
+      age > data.old_after ? " old" : "", age.count(), data.old_after.count(),
+      escape_markup(data.lead), format_local(data.time, age < 12h ? "%T %Z" : "%F %H:%M %Z"),
+      format_duration(age));
+}
+
+std::string_view level_name(Notice::Level level) {
+  if (level == Notice::Level::Failure) return "failure";
+  return level == Notice::Level::Warning ? "warning" : "info";
+}
+
+std::string notice_html(const Notice& notice) {
+  return fmt::format(R"(<div class="notice {}">{}{}</div>)", level_name(notice.level),
+                     paragraph(notice.text),
+                     notice.remedy.empty() ? "" : paragraph(notice.remedy, "remedy"));
+}
+
+std::string status_html(const Frame& frame) {
+  std::string html = fmt::format(R"(<div class="title"><h1>{}</h1><div class="ages">)",
+                                 escape_markup(frame.title));
+  for (const Age& age : frame.ages) {
+    html += age_html(age, frame.now);
+  }
+  html += "</div></div>";
+  for (const Notice& notice : frame.notices) {
+    html += notice_html(notice);
+  }
+  return live_region("status", html);
 }
 
 }  // namespace
 
-std::string page(const PageHead& head, std::string_view body_html) {
-  const std::string title = escape_markup(head.title);
-  std::string html = "<!doctype html>\n";
-  html += R"(<html lang="en"><meta charset="utf-8">)";
-  html += R"(<meta name="viewport" content="width=device-width">)";
-  // An empty icon keeps the browser from asking for one.
-  html += R"(<link rel="icon" href="data:,">)";
-  html += fmt::format("<title>{}</title>", title);
-  if (head.reload) {
-    html += fmt::format(R"(<meta http-equiv="refresh" content="{}">)", head.reload->count());
+std::vector<Notice> warnings_of(const std::vector<std::string>& texts) {
+  std::vector<Notice> notices;
+  notices.reserve(texts.size());
+  for (const std::string& text : texts) {
+    notices.push_back({.text = text});
   }
-  html += fmt::format("<style>{}</style>", embedded::kPageCss);
+  return notices;
+}
 
-  if (head.served) {
-    html += navigation_html();
+std::string page(const Frame& frame, std::string_view body_html) {
+  std::string html = "<!doctype html>\n<html lang=\"en\">" + head_html(frame) + "<body>";
+  if (is_served(frame)) {
+    html += bar_html(frame);
   }
-  html += fmt::format("<h1>{}</h1>", title);
-  for (const std::string& note : head.notes) {
-    html += fmt::format(R"(<p class="note">{}</p>)", escape_markup(note));
-  }
-  html += "<main>";
+  html += fmt::format(R"(<main data-reload="{}">)", frame.reload.value_or(0s).count());
+  html += status_html(frame);
   html += body_html;
-  html += "</main></html>\n";
+  html += "</main></body></html>\n";
   return html;
 }
 
-std::string section(std::string_view heading, std::string_view html) {
-  return fmt::format("<section><h2>{}</h2>{}</section>\n", escape_markup(heading), html);
-}
+std::string_view page_script() { return embedded::kPageJs; }
 
-std::string table(const TableRows& rows) {
-  if (rows.size() < 2) return "None.";
-  std::string html = "<table>" + row_html(rows.front(), "th");
-  for (size_t i = 1; i < rows.size(); ++i) {
-    html += row_html(rows[i], "td");
-  }
-  return html + "</table>";
-}
-
-std::string form(const FormFields& fields) {
-  std::string html = "<form>";
-  for (const auto& [name, value] : fields) {
-    html += fmt::format(R"(<label>{0} <input name="{0}" value="{1}"></label>)", escape_markup(name),
-                        escape_markup(value));
-  }
-  return html + "<button>Show</button></form>";
+std::string live_region(std::string_view id, std::string_view html) {
+  return fmt::format("<div id=\"{}\" data-live>{}</div>\n", id, html);
 }
 
 }  // namespace cs::html

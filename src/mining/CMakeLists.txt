@@ -1,5 +1,5 @@
 add_layer(mining
-  USES text os config model net html history refresh
+  USES text os config model net html history refresh web
   SOURCES
     analysis.cpp
     anomalies.cpp
@@ -8,15 +8,18 @@ add_layer(mining
     cuts.cpp
     drawings.cpp
     event_log.cpp
+    event_tables.cpp
     findings.cpp
     job_charts.cpp
+    job_form.cpp
     log_export.cpp
     miner.cpp
     mining_parameters.cpp
-    pages.cpp
     petri_net.cpp
     replay.cpp
+    report_page.cpp
     saved_jobs.cpp
+    served_pages.cpp
     timestamps.cpp
     workflows.cpp
 )

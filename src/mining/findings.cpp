@@ -132,6 +132,9 @@ TableRows summary_rows(const Analysis& analysis, const std::vector<LoggedJob>& j
        fmt::format("{:.3f} at noise {:g}; an exact fit for {}", analysis.replay.fitness(),
                    analysis.method.noise, format_count(analysis.replay.fitting_cases, "case"))},
   };
+  if (!analysis.filter.empty()) {
+    rows.insert(rows.begin(), {"Filter", analysis.filter});
+  }
   if (jobs.empty()) return rows;
 
   const JobFigures figures = figures_of(analysis, jobs);
@@ -178,16 +181,26 @@ TableRows batch_rows(const Analysis& analysis, size_t most) {
   return rows;
 }
 
+std::string edges_shown_text(const Analysis& analysis, size_t most) {
+  const std::string all = format_count(count_of(analysis.edges), "edge");
+  return analysis.edges.size() > most ? fmt::format("the {} most frequent of {}", most, all) : all;
+}
+
+std::string batches_shown_text(const Analysis& analysis, size_t most) {
+  const size_t all = analysis.batches.size();
+  return all > most ? fmt::format("the latest {} of {}", most, all) : std::to_string(all);
+}
+
 std::string analysis_text(const Analysis& analysis, const std::vector<LoggedJob>& jobs) {
   std::string text = format_table(summary_rows(analysis, jobs));
   for (const std::string& note : analysis.notes) {
     text += printable(note) + "\n";
   }
   text += fmt::format("\nProcess tree\n{}\n", printable(tree_text(analysis.tree, analysis)));
-  text += fmt::format("\nDirectly follows ({})\n", format_count(count_of(analysis.edges), "edge"));
+  text += fmt::format("\nDirectly follows ({})\n", edges_shown_text(analysis, kMostRowsInText));
   text += format_table(edge_rows(analysis, kMostRowsInText));
   if (std::ranges::any_of(jobs, [](const LoggedJob& job) { return job.submit.has_value(); })) {
-    text += fmt::format("\nBatches ({})\n", analysis.batches.size());
+    text += fmt::format("\nBatches ({})\n", batches_shown_text(analysis, kMostRowsInText));
   }
   if (!analysis.batches.empty()) {
     text += format_table(batch_rows(analysis, kMostRowsInText));
@@ -213,6 +226,7 @@ ordered_json analysis_json(const Analysis& analysis, const std::vector<LoggedJob
       {"fitness", analysis.replay.fitness()},
       {"fitting_cases", analysis.replay.fitting_cases},
       {"notes", analysis.notes},
+      {"filter", analysis.filter},
       {"tree", tree_json(analysis.tree, analysis)},
       {"jobs", job_figures_json(analysis, jobs)},
       {"activities", ordered_json::array()},

@@ -7,18 +7,18 @@
 #include <map>
 #include <optional>
 #include <string_view>
-#include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "cluster_status/history/records.h"
 #include "cluster_status/html/chart.h"
-#include "cluster_status/html/page.h"
+#include "cluster_status/html/parts.h"
 #include "cluster_status/mining/findings.h"
 #include "cluster_status/model/job.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
+#include "event_tables.h"
 
 namespace cs::mining {
 namespace {
@@ -144,7 +144,7 @@ constexpr auto kRunTimeBands = std::to_array<RunTimeBand>({
     {"1 day", "#d9b400", days(1)},
     {"1 week", html::kOrange, days(7)},
     {"1 month", "#cf222e", days(30)},
-    {"longer", "#000", seconds::max()},
+    {"longer", "#8250df", seconds::max()},
 });
 
 std::string dotted_chart(const Jobs& jobs, html::Period period) {
@@ -189,37 +189,18 @@ std::string batches_chart(const Analysis& analysis, html::Period period) {
   return html::dot_chart(dots, {{.name = "jobs in the batch", .colour = html::kOrange}}, period);
 }
 
-}  // namespace
-
-TableRows latest_event_rows(const Jobs& jobs, size_t most) {
-  struct Entry {
-    const LoggedJob* job;
-    const history::JobEvent* event;
-  };
-  std::vector<Entry> entries;
-  for (const LoggedJob& job : jobs) {
-    for (const history::JobEvent& event : job.events) {
-      entries.push_back({.job = &job, .event = &event});
-    }
-  }
-  // Within one second, the addresses keep the order of the jobs and of their events.
-  const auto recency = [](const Entry& entry) {
-    return std::tuple(entry.event->time, entry.job, entry.event);
-  };
-  const size_t count = std::min(most, entries.size());
-  std::ranges::partial_sort(entries, entries.begin() + static_cast<std::ptrdiff_t>(count),
-                            std::greater<>(), recency);
-  entries.resize(count);
-
-  TableRows rows{{"Time", "Job", "State", "Command", "User", "Account", "Partition"}};
-  for (const auto& [job, event] : entries) {
-    const std::string time =
-        format_local(event->time, "%F %T") + (event->exact ? "" : " (noticed)");
-    rows.push_back({time, job->key, std::string(state_name(event->state)),
-                    std::string(job->activity()), job->user, job->account, job->partition});
-  }
-  return rows;
+std::string batches_section(const Analysis& analysis, html::Period period) {
+  constexpr size_t kMostBatchesListed = 500;
+  constexpr size_t kShownUnasked = 10;
+  TableRows rows = batch_rows(analysis, kMostBatchesListed);
+  std::reverse(rows.begin() + 1, rows.end());
+  return html::section(
+      fmt::format("Batch windows ({})", batches_shown_text(analysis, kMostBatchesListed)),
+      batches_chart(analysis, period) +
+          html::long_table("batches", html::without_links(rows), kShownUnasked, "batches"));
 }
+
+}  // namespace
 
 std::string job_sections_html(const Analysis& analysis, const Jobs& jobs) {
   html::Period period{.from = jobs.front().first_seen()};
@@ -240,9 +221,9 @@ std::string job_sections_html(const Analysis& analysis, const Jobs& jobs) {
   body += html::section("Jobs by account", count_chart(jobs, &LoggedJob::account));
   body += html::section("Median wait by partition", waits_chart(jobs));
   body += html::section(dotted_heading, dotted_chart(jobs, period));
-  body += html::section("Batch windows",
-                        batches_chart(analysis, period) + html::table(batch_rows(analysis, 10)));
-  body += html::section("Latest events", html::table(latest_event_rows(jobs, 15)));
+  body += batches_section(analysis, period);
+  body += failures_section(jobs);
+  body += events_section(jobs, {.most = 15});
   return body;
 }
 

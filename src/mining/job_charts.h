@@ -5,14 +5,10 @@
 
 #include "cluster_status/mining/analysis.h"
 #include "cluster_status/mining/event_log.h"
-#include "cluster_status/text/unicode.h"
 
 namespace cs::mining {
 
 /// The sections of the page that need jobs, and not only a log. There is at least one job.
 std::string job_sections_html(const Analysis& analysis, const std::vector<LoggedJob>& jobs);
-
-/// The latest first, after a header.
-TableRows latest_event_rows(const std::vector<LoggedJob>& jobs, size_t most);
 
 }  // namespace cs::mining

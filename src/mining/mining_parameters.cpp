@@ -1,8 +1,11 @@
 #include "cluster_status/mining/mining_parameters.h"
 
+#include <fmt/format.h>
+
 #include "cluster_status/history/records.h"
 #include "cluster_status/os/clock.h"
 #include "cluster_status/refresh/recording.h"
+#include "cluster_status/text/collections.h"
 #include "cluster_status/text/errors.h"
 #include "cluster_status/text/numbers.h"
 #include "cluster_status/text/strings.h"
@@ -54,17 +57,48 @@ history::JobFilter MiningParameters::filter() const {
   return filter;
 }
 
-std::vector<LoggedJob> MiningParameters::load_jobs(const refresh::ChosenClusters& clusters) const {
-  const history::JobFilter wanted = filter();
-  const auto store = refresh::open_history(clusters.first());
-  if (!store) return {};
-  const std::string host =
-      clusters.chosen_name.empty() ? "" : refresh::history_name(clusters.first().settings).host;
-  std::vector<LoggedJob> jobs = store->jobs(host, wanted);
+std::string MiningParameters::filter_text() const {
+  const history::JobFilter chosen = filter();
+  std::vector<std::string> parts;
+  const auto add_names = [&](std::string_view noun, const std::vector<std::string>& names,
+                             bool is_secret) {
+    if (names.empty()) return;
+    parts.push_back(is_secret ? format_count(count_of(names), fmt::format("chosen {}", noun))
+                              : fmt::format("{} {}", noun, join(names, " or ")));
+  };
+  add_names("user", chosen.users, pseudonyms);
+  add_names("account", chosen.accounts, pseudonyms);
+  add_names("partition", chosen.partitions, false);
+  if (chosen.since) {
+    parts.push_back("submitted from " + format_local(*chosen.since, "%F %H:%M %Z"));
+  }
+  if (chosen.until) {
+    const bool is_midnight = local_time_since_epoch(*chosen.until) % 24h == 0s;
+    parts.push_back(fmt::format("submitted before {}{}", format_local(*chosen.until, "%F %H:%M %Z"),
+                                is_midnight ? ", so that day is left out" : ""));
+  }
+  return join(parts, "; ");
+}
+
+std::vector<LoggedJob> MiningParameters::load_jobs(const history::Store& store,
+                                                   std::string_view host) const {
+  std::vector<LoggedJob> jobs = store.jobs(host, filter());
   if (pseudonyms) {
     pseudonymise(jobs);
   }
   return jobs;
+}
+
+std::vector<LoggedJob> MiningParameters::load_jobs(const refresh::ChosenClusters& clusters) const {
+  // A bad filter is refused also where there is no history.
+  filter();
+  const auto store = refresh::open_history(clusters.first());
+  if (!store) return {};
+  return load_jobs(*store, history_host_of(clusters));
+}
+
+std::string history_host_of(const refresh::ChosenClusters& clusters) {
+  return clusters.chosen_name.empty() ? "" : refresh::history_name(clusters.first().settings).host;
 }
 
 }  // namespace cs::mining

@@ -122,7 +122,10 @@ class KindCounter {
           shares.push_back({.partition = index, .is_preemptible = true});
         }
         GpuKind::Share& share = shares.back();
-        share.available += share_of(node, group, entry.available);
+        const int64_t available = share_of(node, group, entry.available);
+        share.used += group.used;
+        share.available += available;
+        share.max_free_node = std::max(share.max_free_node, available);
         share.total += group.total;
         share.is_preemptible = share.is_preemptible && is_preemptible;
       }

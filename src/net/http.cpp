@@ -3,9 +3,12 @@
 #include <stdexcept>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "cluster_status/os/relay.h"
 #include "cluster_status/os/system.h"
 #include "cluster_status/text/collections.h"
+#include "cluster_status/text/errors.h"
 #include "cluster_status/text/lists.h"
 #include "cluster_status/text/numbers.h"
 #include "cluster_status/text/quote.h"
@@ -33,7 +36,7 @@ HttpResponse answer_request(const HttpRequest& request,
         .status = 405, .body = "This server is read-only\n", .headers = {{"Allow", "GET, HEAD"}}};
   }
   try {
-    return handler(request.path, request.parameters);
+    return handler(request);
   } catch (const UsageError& error) {
     return {.status = 400, .body = fmt::format("{}\n", error.what())};
   } catch (const std::exception& error) {
@@ -128,7 +131,8 @@ HttpServer::HttpServer(ListenOptions options, Handler handler) {
     response.headers.emplace("Cache-Control", "no-store");
     return response;
   };
-  HttpLibrary::Listening listening = http_library().listen(endpoint.host, endpoint.port, respond);
+  HttpLibrary::Listening listening =
+      http_library().listen(endpoint.host, endpoint.port, options.threads, respond);
   if (!listening.server) {
     throw std::runtime_error(
         fmt::format("Cannot listen on {}:{}: {}", endpoint.host, endpoint.port, listening.error));

@@ -31,7 +31,8 @@ void route_all(httplib::Server& server, const HttpLibrary::Responder& respond) {
             respond({.method = request.method,
                      .host = request.get_header_value("Host"),
                      .path = request.path,
-                     .parameters = Parameters(request.params.begin(), request.params.end())});
+                     .parameters = Parameters(request.params.begin(), request.params.end()),
+                     .accept = request.get_header_value("Accept")});
         response.status = ours.status;
         response.set_content(ours.body, ours.type);
         for (const auto& [name, value] : ours.headers) {
@@ -73,10 +74,11 @@ void start_server(RunningServer& running) {
   }
 }
 
-HttpLibrary::Listening listen_with_library(const std::string& host, int port,
+HttpLibrary::Listening listen_with_library(const std::string& host, int port, size_t threads,
                                            const HttpLibrary::Responder& respond) {
   try {
     const auto running = std::make_shared<RunningServer>();
+    running->server.new_task_queue = [threads] { return new httplib::ThreadPool(threads); };
     running->server.set_keep_alive_max_count(1);
     running->server.set_keep_alive_timeout(1);
     route_all(running->server, respond);

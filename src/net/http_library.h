@@ -15,14 +15,6 @@
 
 namespace cs::net {
 
-struct HttpRequest {
-  std::string method = "GET";
-  /// For a server, the Host header as it came.
-  std::string host;
-  std::string path;
-  Parameters parameters;
-};
-
 struct HttpLibrary {
   /// It must not throw.
   using Responder = std::function<HttpResponse(const HttpRequest&)>;
@@ -52,7 +44,7 @@ struct HttpLibrary {
   };
 
   /// Port 0 takes a free one.
-  Listening (*listen)(const std::string& host, int port, const Responder& respond);
+  Listening (*listen)(const std::string& host, int port, size_t threads, const Responder& respond);
   Download (*get)(const HttpRequest& request, const Access& access);
 };
 

@@ -35,6 +35,8 @@ bool is_untouched_for(const std::string& path, milliseconds duration) {
   return age > duration || age < -kStaleAfter;
 }
 
+std::string own_name() { return fmt::format("{}@{}", getpid(), host_name()); }
+
 // An owner's name is PID@HOST.
 bool is_gone(std::string_view owner) {
   const int64_t pid = parse_count(take_until(owner, '@')).value_or(0);
@@ -66,7 +68,7 @@ DirLock::Outcome DirLock::try_take() {
     if (!clear_if_stale() || mkdir(path_.c_str(), 0700) != 0) return Outcome::HeldByAnother;
   }
 
-  owner_file_ = fmt::format("{}/{}@{}", path_, getpid(), host_name());
+  owner_file_ = fmt::format("{}/{}", path_, own_name());
   const bool created =
       Descriptor(open(owner_file_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600)).is_open();
   const int cause = errno;
@@ -85,6 +87,13 @@ void DirLock::release() {
   unlink(owner_file_.c_str());
   rmdir(path_.c_str());
   owner_file_.clear();
+}
+
+void announce_process(const std::string& path) { replace_file(path, {own_name()}); }
+
+bool is_process_announced(const std::string& path, milliseconds within) {
+  const std::string owner = read_small_file(path);
+  return !owner.empty() && !is_gone(owner) && !is_untouched_for(path, within);
 }
 
 }  // namespace cs::os

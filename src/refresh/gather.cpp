@@ -190,6 +190,28 @@ Overview read_overview_at_once(const ChosenClusters& clusters, const ReadOptions
   return make_overview(clusters, std::move(reports));
 }
 
+std::vector<Report> read_reports_within(const ChosenClusters& clusters, const ReadOptions& options,
+                                        milliseconds patience) {
+  std::vector<std::unique_ptr<os::Child>> workers;
+  for (const Cluster& cluster : clusters.list) {
+    if (is_due(cluster, options)) {
+      workers.push_back(start_worker(cluster, options));
+    }
+  }
+  const os::steady_time deadline = os::steady_now() + patience;
+  for (const auto& worker : workers) {
+    worker->ends_within(std::max(0ms, deadline - os::steady_now()));
+  }
+
+  ReadOptions from_cache = options;
+  from_cache.cached_only = true;
+  std::vector<Report> reports;
+  for (size_t i = 0; i < clusters.list.size(); ++i) {
+    reports.push_back(read_one(clusters, i, from_cache).report);
+  }
+  return reports;
+}
+
 Overview read_overview(const ChosenClusters& clusters, const ReadOptions& options) {
   std::vector<Report> reports;
   for (Reading& reading : read_all(clusters, options)) {

@@ -109,6 +109,17 @@ std::shared_ptr<const std::vector<Job>> everyones_jobs(const Cluster& cluster,
   return all_jobs->empty() ? nullptr : all_jobs;
 }
 
+HolderJobs holder_jobs(const Cluster& cluster, const Reading& reading) {
+  const Report& report = reading.report;
+  HolderJobs found{.jobs = everyones_jobs(cluster, reading),
+                   .lacks_others = report.snapshot->site.hides_jobs};
+  // Where everyone's jobs are a list of their own, a large site may fail to give it in time.
+  if (!found.jobs && !cluster.scheduler->queue_tells_requests() && report.own_jobs.read_at) {
+    found = {.jobs = {report.snapshot, &report.snapshot->jobs}, .lacks_others = true};
+  }
+  return found;
+}
+
 std::optional<WaitEvidence> load_wait_evidence(const Cluster& cluster, const Report& report,
                                                TraceExtent extent) {
   const auto store = open_history(cluster);

@@ -13,6 +13,7 @@
 #include "cluster_status/model/snapshot.h"
 #include "cluster_status/os/clock.h"
 #include "cluster_status/os/files.h"
+#include "cluster_status/os/lock.h"
 #include "cluster_status/scheduler/capture.h"
 #include "cluster_status/scheduler/scheduler.h"
 #include "cluster_status/scheduler/section.h"
@@ -120,6 +121,11 @@ LogFetch fetch_job_log(const Cluster& cluster, const Recorder::Asker& ask,
   return fetch;
 }
 
+std::string recorder_file(const Settings& settings) {
+  return settings.cache_dir + "/recorder-" +
+         digest(settings.history_db + "\n" + history_name(settings).host);
+}
+
 }  // namespace
 
 history::ClusterName history_name(const Settings& settings) {
@@ -140,6 +146,16 @@ std::optional<history::Store> open_history(const Cluster& cluster) {
   }
   if (!os::exists(settings.history_db)) return std::nullopt;
   return history::Store(settings.history_db, 10s, ssh_addresses(settings));
+}
+
+void announce_recorder(const Settings& settings) {
+  os::make_dirs(settings.cache_dir);
+  os::announce_process(recorder_file(settings));
+}
+
+bool is_recorder_running(const Settings& settings) {
+  // A pass may take minutes, and so may the pause after it.
+  return os::is_process_announced(recorder_file(settings), 15min);
 }
 
 Recorder::Recorder(const Config& config, const Cluster& cluster, milliseconds patience)

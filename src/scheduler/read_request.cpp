@@ -85,13 +85,16 @@ const std::string& TypedRequest::script_at(const std::string& path) {
 Submission TypedRequest::read_as(const Scheduler& scheduler, std::string_view gpu_type_resource) {
   Submission submission = base_;
   submission.gpu_type_resource = gpu_type_resource;
-  if (words_.empty() && !submission.vram) {
+  if (words_.empty() && !submission.vram && !submission.shorthand) {
     throw UsageError(
         fmt::format("fit needs a request, such as 4, a100:4, {}'s flags or a job script",
                     scheduler.terms().submit));
   }
 
   for (const std::string& word : scheduler.read_flags(words_, submission)) {
+    if (operands_ == Operands::Refused) {
+      throw UsageError(fmt::format("\"{}\" is no flag's value", excerpt(word)));
+    }
     const bool names_a_file = !parse_int(word) && os::exists(word);
     if (const auto shorthand = names_a_file ? std::nullopt : read_gpu_shorthand(word)) {
       set_shorthand(submission, *shorthand);

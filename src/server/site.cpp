@@ -1,104 +1,168 @@
 #include "cluster_status/server/site.h"
 
-#include <cstdint>
+#include <algorithm>
+#include <exception>
+#include <utility>
+#include <variant>
 
 #include <fmt/format.h>
 
-#include "availability_page.h"
 #include "cluster_status/html/page.h"
-#include "cluster_status/model/report.h"
-#include "cluster_status/model/rules.h"
-#include "cluster_status/refresh/gather.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/errors.h"
-#include "cluster_status/text/json.h"
 #include "cluster_status/text/quote.h"
+#include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
 #include "cluster_status/text/unicode.h"
-#include "cluster_status/views/document.h"
-#include "cluster_status/views/menu.h"
-#include "cluster_status/views/terminal.h"
-#include "cluster_status/views/tone.h"
+#include "cluster_status/web/history_status.h"
+#include "frame.h"
 
 namespace cs::server {
 namespace {
 
 constexpr const char* kContentPolicy =
-    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'";
+    "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'unsafe-inline'; "
+    "img-src data:; form-action 'self'";
 
-Overview overview_for_page(const refresh::ChosenClusters& clusters,
-                           const net::Parameters& parameters) {
-  if (!parameters.empty()) {
-    net::refuse_parameter(parameters.front().first);
+bool is_from_browser(const net::HttpRequest& request) {
+  return contains(request.accept, "text/html");
+}
+
+std::string key_of(const net::HttpRequest& request) {
+  std::string key = fmt::format("{} {}?", is_from_browser(request), request.path);
+  for (const auto& [name, value] : request.parameters) {
+    key += fmt::format("{}={}&", url_encode(name), url_encode(value));
   }
-  return refresh::read_overview(clusters, {.may_use_snapshot = true});
+  return key;
 }
 
-net::HttpResponse serve_summary(const refresh::ChosenClusters& clusters,
-                                const net::Parameters& parameters) {
-  constexpr int64_t kTextWidth = 120;
-  Overview overview = overview_for_page(clusters, parameters);
-  overview.dashboard_url.clear();
-  const views::Menu menu =
-      views::build_menu(overview, {.surface = views::MenuStyle::Surface::Page});
-  const std::string text = views::menu_text(menu, kTextWidth, [](const views::MenuCell& cell) {
-    return fmt::format(R"(<span class="{}">{}</span>)", views::tone_name(cell.tone),
-                       escape_markup(cell.text));
+// An unknown parameter is left out, so that the page's links and its form lead away from it.
+web::Query read_query(const web::Route& route, net::Parameters parameters) {
+  std::vector<std::string> known = route.parameters;
+  known.emplace_back(web::kClusterParameter);
+  std::vector<std::string> unknown;
+  std::erase_if(parameters, [&](const auto& parameter) {
+    if (contains(known, parameter.first)) return false;
+    unknown.push_back(excerpt(parameter.first));
+    return true;
   });
-  const html::PageHead head{.title = menu.title, .reload = 15s, .served = true};
-  return {.type = net::kHtmlType,
-          .body = html::page(head, "<section><pre>" + text + "</pre></section>")};
+
+  web::Query query(std::move(parameters));
+  if (!unknown.empty()) {
+    query.add_mistake(unknown.front(),
+                      fmt::format("{} is not a parameter of this page. It takes: {}",
+                                  unknown.front(), join(known, ", ")));
+  }
+  return query;
 }
 
-net::HttpResponse serve_document(const refresh::ChosenClusters& clusters,
-                                 const net::Parameters& parameters) {
-  return {.type = net::kJsonType,
-          .body = views::overview_json_line(overview_for_page(clusters, parameters))};
+// A server that was started for one cluster shows no other.
+refresh::ChosenClusters choose_for(const web::Route& route, refresh::ClusterChoice choice,
+                                   web::Query& query) {
+  if (choice.cluster.empty()) {
+    choice.cluster = query.value_of(web::kClusterParameter);
+  }
+  refresh::ChosenClusters clusters = refresh::choose_clusters_leniently(choice);
+  if (!clusters.mistake.empty()) {
+    if (choice.cluster != kAllClusters) {
+      query.add_mistake(web::kClusterParameter, printable(clusters.mistake));
+    }
+    choice.cluster.clear();
+    return refresh::choose_clusters_leniently(choice);
+  }
+  if (choice.cluster.empty() && route.defaults_to_first_cluster) {
+    clusters.list = {refresh::Cluster(clusters.first())};
+  }
+  return clusters;
+}
+
+web::View trouble_view(const web::Route& route, int status, const std::string& text) {
+  return {.status = status,
+          .title = std::string(first_non_empty({route.label, route.path})),
+          .notices = {{.level = html::Notice::Level::Failure, .text = text}}};
+}
+
+web::Answer answer_browser(const web::Route& route, const refresh::ChosenClusters& clusters,
+                           web::Query& query) {
+  try {
+    return route.handler(clusters, query);
+  } catch (const UsageError& error) {
+    return trouble_view(route, 400, error.what());
+  } catch (const std::exception& error) {
+    web::View view = trouble_view(route, 500, error.what());
+    view.reports = web::glance_at_clusters(clusters);
+    view.reload = 30s;
+    return view;
+  }
+}
+
+web::Answer answer_program(const web::Route& route, const refresh::ChosenClusters& clusters,
+                           web::Query& query) {
+  query.refuse_mistakes();
+  web::Answer answer = route.handler(clusters, query);
+  query.refuse_mistakes();
+  return answer;
+}
+
+web::Route missing_page() {
+  const web::View view{
+      .status = 404,
+      .title = "No such page",
+      .notices = {{.text = "There is no page at this address. The links above lead to all."}}};
+  return {.path = "/",
+          .handler = [view](const refresh::ChosenClusters&, web::Query&) { return view; }};
 }
 
 }  // namespace
 
-Site::Site(refresh::ClusterChoice choice) : choice_(std::move(choice)) {
-  pages_["/"] = {.handler = serve_summary, .is_costly = false};
-  pages_["/status.json"] = {.handler = serve_document, .is_costly = false};
-  add_page("/availability", serve_availability);
-}
-
-void Site::add_page(const std::string& path, PageHandler handler) {
-  pages_[path] = {.handler = std::move(handler)};
-}
-
-net::HttpResponse Site::answer(const std::string& path, const net::Parameters& parameters) {
-  const Page* page = find_value(pages_, path);
-  if (page == nullptr) return {.status = 404, .body = "There is no such page; start at /\n"};
-  if (!page->is_costly) return draw(*page, parameters);
-
-  const std::lock_guard guard(mutex_);
-  std::erase_if(recent_, [](const auto& entry) { return os::steady_now() - entry.second.at > 1s; });
-  const std::pair key(path, parameters);
-  if (!recent_.contains(key)) {
-    net::HttpResponse response = draw(*page, parameters);
-    recent_[key] = {.at = os::steady_now(), .response = std::move(response)};
+Site::Site(refresh::ClusterChoice choice, std::vector<web::Route> routes)
+    : choice_(std::move(choice)), routes_(std::move(routes)) {
+  for (const web::Route& route : routes_) {
+    if (route.cost == web::Route::Cost::AllJobs) {
+      turns_.try_emplace(route.path);
+    }
   }
-  return recent_.at(key).response;
+}
+
+net::HttpResponse Site::answer(const net::HttpRequest& request) {
+  if (request.path == html::kScriptPath) {
+    return {.type = "text/javascript; charset=utf-8", .body = std::string(html::page_script())};
+  }
+  const auto route = std::ranges::find(routes_, request.path, &web::Route::path);
+  if (route == routes_.end()) {
+    if (is_from_browser(request)) return draw(missing_page(), {.accept = request.accept});
+    return {.status = 404, .body = "There is no such page; start at /\n"};
+  }
+  if (route->cost == web::Route::Cost::Low) return draw(*route, request);
+
+  return shared_.get(key_of(request), [&] {
+    std::mutex* turn = find_value(turns_, route->path);
+    const auto lock = turn == nullptr ? std::unique_lock<std::mutex>() : std::unique_lock(*turn);
+    return draw(*route, request);
+  });
 }
 
 // The config and the time zone are read for each page, so that a change shows without a restart.
-net::HttpResponse Site::draw(const Page& page, net::Parameters parameters) const {
+net::HttpResponse Site::draw(const web::Route& route, const net::HttpRequest& request) const {
   reload_time_zone();
-  refresh::ClusterChoice choice = choice_;
-  for (const auto& [name, value] : parameters) {
-    if (name == "cluster" && choice_.cluster.empty()) {
-      choice.cluster = value;
-    }
-  }
-  std::erase_if(parameters, [](const auto& parameter) { return parameter.first == "cluster"; });
-  const refresh::ChosenClusters clusters = refresh::choose_clusters_leniently(choice);
-  if (!clusters.mistake.empty()) {
-    throw UsageError(fmt::format("cluster: {}", printable(clusters.mistake)));
-  }
+  web::Query query = read_query(route, request.parameters);
+  const refresh::ChosenClusters clusters = choose_for(route, choice_, query);
+  web::Answer answer = is_from_browser(request) ? answer_browser(route, clusters, query)
+                                                : answer_program(route, clusters, query);
 
-  net::HttpResponse response = page.handler(clusters, parameters);
+  net::HttpResponse response;
+  if (const auto* view = std::get_if<web::View>(&answer)) {
+    const Place place{.routes = routes_,
+                      .route = route,
+                      .clusters = clusters,
+                      .query = query,
+                      .has_choice = choice_.cluster.empty() && clusters.config.clusters.size() > 1};
+    response = {.status = query.mistakes().empty() ? view->status : 400,
+                .type = net::kHtmlType,
+                .body = html::page(frame_for(*view, place), view->body_html)};
+  } else {
+    response = std::get<net::HttpResponse>(std::move(answer));
+  }
   response.headers["Content-Security-Policy"] = kContentPolicy;
   return response;
 }

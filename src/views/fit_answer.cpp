@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string_view>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -28,25 +29,36 @@ std::string caveat_of(const FitOption& option) {
   return option.preempts > 0 ? " (by preempting)" : "";
 }
 
-class FitTextWriter {
- public:
-  explicit FitTextWriter(const std::vector<ClusterFit>& answers) : answers_(answers) {}
+using Options = std::vector<FitParagraph::Option>;
 
-  std::string text() const {
+class FitWriter {
+ public:
+  explicit FitWriter(const std::vector<ClusterFit>& answers) : answers_(answers) {}
+
+  std::vector<FitParagraph> write() {
     if (scheduler::fits_anywhere(answers_)) {
-      return options_text() + trial_text() +
-             with_heading("Not now in:\n", rejections_text(Hints::Shown));
+      paragraphs_.push_back({.heading = start_heading(), .options = options_now()});
+      add_trial();
+      add_unless_empty({.heading = "Not now in:", .reasons = rejection_rows(Hints::Shown)});
+      return std::move(paragraphs_);
     }
-    const std::string alternatives = alternatives_text();
-    return wait_heading() + rejections_text(alternatives.empty() ? Hints::Shown : Hints::Hidden) +
-           queued_text() + trial_text() + with_heading("From the history:\n", usual_waits_text()) +
-           with_heading(scheduler::soonest_cluster(answers_) ? "Sooner:\n" : "Instead:\n",
-                        alternatives);
+    const Options sooner = alternatives();
+    paragraphs_.push_back(
+        {.heading = wait_heading(),
+         .reasons = rejection_rows(sooner.empty() ? Hints::Shown : Hints::Hidden)});
+    add_unless_empty({.heading = "To wait for it:", .options = queued_option()});
+    add_trial();
+    add_unless_empty({.heading = "From the history:", .reasons = usual_wait_rows()});
+    add_unless_empty({.heading = scheduler::soonest_cluster(answers_) ? "Sooner:" : "Instead:",
+                      .options = sooner});
+    return std::move(paragraphs_);
   }
 
  private:
-  static std::string with_heading(std::string_view heading, const std::string& body) {
-    return body.empty() ? "" : std::string(heading) + body;
+  void add_unless_empty(FitParagraph paragraph) {
+    if (!paragraph.reasons.empty() || !paragraph.options.empty()) {
+      paragraphs_.push_back(std::move(paragraph));
+    }
   }
 
   std::string name_of(const ClusterFit& answer, std::string_view partition) const {
@@ -54,38 +66,40 @@ class FitTextWriter {
                                : std::string(partition);
   }
 
-  std::string option_lines(const FitOption& option, const ClusterFit& answer,
-                           std::string_view lead = "") const {
+  FitParagraph::Option option_of(const FitOption& option, const ClusterFit& answer,
+                                 std::string_view lead = "") const {
     const std::string notes =
         join(option_notes(option, answer.submission.request, *answer.report.snapshot), "; ");
-    const std::string line = answer.submit_line_for(option);
-    const std::string title = fmt::format("{}{}{}{}", lead, name_of(answer, option.partition()),
-                                          notes.empty() ? "" : ": ", notes);
-    return fmt::format("  {}\n    {}\n", printable(title), printable(line));
+    return {.title = fmt::format("{}{}{}{}", lead, name_of(answer, option.partition()),
+                                 notes.empty() ? "" : ": ", notes),
+            .command = answer.submit_line_for(option)};
   }
 
-  std::string options_text() const {
-    std::string lines;
-    bool plans_are_hidden = false;
+  Options options_now() const {
+    Options listed;
     for (const ClusterFit& answer : answers_) {
       const std::vector<FitOption>& options = answer.fit.options;
       std::vector<std::string> others;
       for (size_t i = 0; i < options.size(); ++i) {
         if (i < kMostOptionsInFull) {
-          lines += option_lines(options[i], answer);
+          listed.push_back(option_of(options[i], answer));
         } else {
           others.push_back(name_of(answer, options[i].partition()) + caveat_of(options[i]));
         }
       }
       if (!others.empty()) {
-        lines += fmt::format("  Also in {}.\n", printable(join(others, ", ")));
+        listed.push_back({.title = fmt::format("Also in {}.", join(others, ", "))});
       }
-      plans_are_hidden =
-          plans_are_hidden || (!options.empty() && answer.report.snapshot->site.hides_jobs);
     }
-    return (plans_are_hidden ? "May start now, unless a job that the site hides goes first:\n"
-                             : "Fits now:\n") +
-           lines;
+    return listed;
+  }
+
+  std::string start_heading() const {
+    const bool plans_are_hidden = std::ranges::any_of(answers_, [](const ClusterFit& answer) {
+      return !answer.fit.options.empty() && answer.report.snapshot->site.hides_jobs;
+    });
+    return plans_are_hidden ? "May start now, unless a job that the site hides goes first:"
+                            : "Fits now:";
   }
 
   std::string wait_heading() const {
@@ -93,63 +107,63 @@ class FitTextWriter {
       return !answer.report.failure && answer.fit.is_hopeless();
     };
     if (std::ranges::all_of(answers_, is_hopeless)) {
-      return "Does not fit, and no wait would help.\n";
+      return "Does not fit, and no wait would help.";
     }
-    if (!scheduler::soonest_cluster(answers_)) return "Does not fit now.\n";
-    return "Does not fit now. These estimates take every job to run until its time limit.\n";
+    if (!scheduler::soonest_cluster(answers_)) return "Does not fit now.";
+    return "Does not fit now. These estimates take every job to run until its time limit.";
   }
 
   // A partition that lacks the type or is closed to the user is listed only if they named it, or if
   // there is nothing else to say.
-  std::string rejections_text(Hints hints) const {
+  TableRows rejection_rows(Hints hints) const {
     TableRows telling;
     TableRows all;
     for (const ClusterFit& answer : answers_) {
       const Report& report = answer.report;
       for (const FitRejection& rejection : answer.fit.rejected) {
-        all.push_back({"  " + name_of(answer, rejection.partition),
+        all.push_back({name_of(answer, rejection.partition),
                        rejection_text(rejection, *report.snapshot, report.terms, hints)});
         if (!rejection.is_beside_the_point() || !answer.submission.request.partitions.empty()) {
           telling.push_back(all.back());
         }
       }
     }
-    if (!telling.empty()) return format_table(telling);
-    if (scheduler::fits_anywhere(answers_)) return "";
+    if (!telling.empty()) return telling;
+    if (scheduler::fits_anywhere(answers_)) return {};
     const auto is_like_the_first = [&](const std::vector<std::string>& row) {
       return row.back() == all.front().back();
     };
     if (all.size() > 1 && std::ranges::all_of(all, is_like_the_first)) {
-      all = {{"  each partition", all.front().back()}};
+      all = {{"each partition", all.front().back()}};
     }
-    return format_table(all);
+    return all;
   }
 
-  std::string queued_text() const {
+  Options queued_option() const {
     const auto index = scheduler::soonest_cluster(answers_);
-    if (!index) return "";
+    if (!index) return {};
     const ClusterFit& answer = answers_[*index];
-    return "To wait for it:\n" + option_lines(*answer.fit.soonest(), answer);
+    return {option_of(*answer.fit.soonest(), answer)};
   }
 
   // A refusal to say is worth a line only where nothing else can be said.
-  std::string usual_waits_text() const {
+  TableRows usual_wait_rows() const {
     TableRows told;
     TableRows declined;
     for (const ClusterFit& answer : answers_) {
       for (const FitRejection& rejection : answer.fit.rejected) {
         if (!rejection.usual_wait) continue;
         (rejection.usual_wait->has_time() ? told : declined)
-            .push_back({"  " + name_of(answer, rejection.partition),
+            .push_back({name_of(answer, rejection.partition),
                         forecast_text(Translator(Language::English), *rejection.usual_wait)});
       }
     }
     declined.resize(std::min<size_t>(declined.size(), 1));
-    return format_table(told.empty() ? declined : told);
+    return told.empty() ? declined : told;
   }
 
-  std::string alternatives_text() const {
-    std::string lines;
+  Options alternatives() const {
+    Options listed;
     size_t count = 0;
     for (const ClusterFit& answer : answers_) {
       for (const Alternative& alternative : answer.fit.alternatives) {
@@ -162,34 +176,53 @@ class FitTextWriter {
         const std::string change = alternative.change == Alternative::Change::Partition
                                        ? ""
                                        : " " + change_text(alternative) + ",";
-        lines += option_lines(option, answer,
-                              fmt::format("{}{} in ", when, change.empty() ? "," : change));
+        listed.push_back(option_of(option, answer,
+                                   fmt::format("{}{} in ", when, change.empty() ? "," : change)));
       }
     }
-    return lines;
+    return listed;
   }
 
   // A refusal is among the rejections.
-  std::string trial_text() const {
+  void add_trial() {
     using Verdict = scheduler::Trial::Verdict;
     for (const ClusterFit& answer : answers_) {
       if (!answer.trial || answer.trial->verdict == Verdict::Refused) continue;
       if (answer.trial->verdict == Verdict::Accepted) {
-        return fmt::format("Verified: {} accepts the first line above.\n",
-                           answer.report.terms.submit);
+        paragraphs_.push_back({.heading = fmt::format("Verified: {} accepts the first line above.",
+                                                      answer.report.terms.submit)});
+      } else {
+        paragraphs_.push_back({.heading = "Not verified: " + answer.trial->message});
       }
-      return fmt::format("Not verified: {}\n", printable(answer.trial->message));
     }
-    return "";
   }
 
   const std::vector<ClusterFit>& answers_;
+  std::vector<FitParagraph> paragraphs_;
 };
 
 }  // namespace
 
+std::vector<FitParagraph> fit_paragraphs(const std::vector<ClusterFit>& answers) {
+  return FitWriter(answers).write();
+}
+
 std::string fit_text(const std::vector<ClusterFit>& answers) {
-  return FitTextWriter(answers).text();
+  std::string text;
+  for (FitParagraph& paragraph : fit_paragraphs(answers)) {
+    text += printable(paragraph.heading) + '\n';
+    for (std::vector<std::string>& row : paragraph.reasons) {
+      row.front().insert(0, "  ");
+    }
+    text += format_table(paragraph.reasons);
+    for (const FitParagraph::Option& option : paragraph.options) {
+      text += fmt::format("  {}\n", printable(option.title));
+      if (!option.command.empty()) {
+        text += fmt::format("    {}\n", printable(option.command));
+      }
+    }
+  }
+  return text;
 }
 
 }  // namespace cs::views

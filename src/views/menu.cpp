@@ -1,6 +1,7 @@
 #include "cluster_status/views/menu.h"
 
 #include <algorithm>
+#include <functional>
 
 #include <fmt/format.h>
 
@@ -31,6 +32,12 @@ std::string title_figure(const Translator& tr, const Report& report) {
   const std::string slices =
       count.available_slices > 0 ? fmt::format(" +{} MIG", count.available_slices) : "";
   return fmt::format("{}/{}{}", count.available, count.total, slices);
+}
+
+std::string headcount_text(const Translator& tr, const Summary& summary) {
+  if (summary.kinds.empty()) return tr("No GPUs");
+  const Headcount count = headcount_of(summary);
+  return tr("{} of {} available", count.available, gpu_count_text(tr, count.total));
 }
 
 std::string menu_title(const Translator& tr, const std::vector<Report>& reports) {
@@ -99,11 +106,7 @@ class ClusterLines {
     } else if (report_.failure) {
       menu_.add_text("⚠ " + join_with_dots({name, failure_headline(tr_, report_)}), Tone::Warn);
     } else {
-      const Headcount count = headcount_of(report_.summary);
-      const std::string cards =
-          tr_("{} of {} available", count.available, gpu_count_text(tr_, count.total));
-      menu_.add_text(join_with_dots({name, report_.summary.kinds.empty() ? tr_("No GPUs") : cards,
-                                     time_of_data()}),
+      menu_.add_text(join_with_dots({name, headcount_text(tr_, report_.summary), time_of_data()}),
                      Tone::Strong);
     }
   }
@@ -178,8 +181,7 @@ class ClusterLines {
     const size_t count = summary.partitions.size();
     if (count == 0) return;
     menu_.add_rule();
-    if (count <= kMostInlinePartitions || summary.kinds.empty() ||
-        style_.surface == Surface::Page) {
+    if (count <= kMostInlinePartitions || summary.kinds.empty()) {
       add_partition_lines(context_, /*are_open=*/style_.is_printed());
     } else if (style_.surface == Surface::Text) {
       menu_.add_text(tr_("{} partitions: add --by partition, or open any row in --watch", count),
@@ -247,6 +249,36 @@ Menu build_menu(const Overview& overview, const MenuStyle& style) {
   Menu menu{.title = menu_title(tr, overview.clusters), .lines = writer.finish()};
   if (!menu.lines.empty() && menu.lines.back().is_rule()) {
     menu.lines.pop_back();
+  }
+  return menu;
+}
+
+PageMenu build_page_menu(const Report& report, Language language) {
+  const Translator tr(language);
+  const MenuStyle style{.surface = Surface::Page};
+  const auto lines_of = [&](const std::function<void(const MenuContext&)>& add_lines) {
+    MenuWriter writer;
+    writer.is_dimmed = report.is_stale();
+    writer.key_prefix = fmt::format("{} ", report.place);
+    add_lines({.menu = writer, .tr = tr, .report = report, .style = style});
+    return writer.finish();
+  };
+
+  PageMenu menu{.headline = headcount_text(tr, report.summary)};
+  if (report.show_jobs) {
+    menu.jobs = lines_of(add_job_lines);
+  }
+  menu.kinds = lines_of([&](const MenuContext& context) {
+    add_kind_lines(context);
+    if (report.summary.partitions.empty()) {
+      context.menu.add_text(tr("No partition to show"), Tone::Faint);
+    }
+    context.menu.add_notes(maintenance_notes(tr, report));
+  });
+  menu.partitions = lines_of(
+      [](const MenuContext& context) { add_partition_lines(context, /*are_open=*/false); });
+  if (report.show_nodes) {
+    menu.nodes = lines_of(add_node_lines);
   }
   return menu;
 }

@@ -145,7 +145,7 @@ void add_job_lines(const MenuContext& context) {
       glance_at_jobs(tr, context.report, is_stream ? kMostJobRowsInStream : kMostJobRows);
   if (currency.is_old) {
     menu.add_text(tr("My jobs, as of {}", format_local(*currency.read_at, "%H:%M")), Tone::Warn);
-  } else if (!jobs.rows.empty()) {
+  } else if (!jobs.rows.empty() && context.style.surface != MenuStyle::Surface::Page) {
     menu.add_text(tr("My jobs"), Tone::Faint);
   }
   if (jobs.rows.empty()) {

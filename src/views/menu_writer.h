@@ -60,8 +60,4 @@ MenuCell prose_cell(std::string text, Tone tone = Tone::Plain);
 /// A name from the cluster, cut to what a menu of that style has room for.
 std::string short_name(std::string_view name, const MenuStyle& style);
 
-/// A bar is drawn with these.
-inline constexpr std::string_view kBarFilled = "█";
-inline constexpr std::string_view kBarEmpty = "░";
-
 }  // namespace cs::views

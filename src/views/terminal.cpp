@@ -9,7 +9,6 @@
 #include "cluster_status/text/strings.h"
 #include "cluster_status/views/tone.h"
 #include "menu_layout.h"
-#include "menu_writer.h"
 
 namespace cs::views {
 namespace {
@@ -39,21 +38,16 @@ std::string in_tone(std::string_view text, Tone tone) {
 
 }  // namespace
 
-std::string menu_text(const Menu& menu, int64_t width, const CellDrawer& draw) {
+std::string terminal_text(const Menu& menu, int64_t width, bool with_colour) {
   std::string text;
   const auto lines = visible_lines(menu, [](const MenuLine& line) { return line.is_open; });
   for (const LaidLine& line : lay_out_lines(lines, {.width = width, .indent = 2})) {
     for (const MenuCell& cell : line.cells) {
-      text += draw(cell);
+      text += with_colour ? coloured(cell) : cell.text;
     }
     text += '\n';
   }
   return text;
-}
-
-std::string terminal_text(const Menu& menu, int64_t width, bool with_colour) {
-  return menu_text(menu, width,
-                   [&](const MenuCell& cell) { return with_colour ? coloured(cell) : cell.text; });
 }
 
 // With colour to tell its parts, a bar is a thin line, which does not run into the one below it.

@@ -60,29 +60,26 @@ std::string types_text(const Holder& holder) {
 
 class WhoWriter {
  public:
-  WhoWriter(const WhoPage& page, int64_t width) : page_(page), width_(width) {}
+  explicit WhoWriter(const WhoPage& page) : page_(page) {}
 
-  std::string write(HolderKind kind) {
-    if (holdings_.types.empty()) return "The cluster has no GPUs.\n";
-    add_types();
-    text_ += '\n';
-    add_holders(kind);
-    add_notes();
-    return text_;
+  WhoTables write(HolderKind kind) const {
+    return {.types = type_rows(),
+            .holders = holder_rows(kind),
+            .no_holder =
+                page_.lacks_others ? "You hold and await none." : "Nobody holds or awaits any.",
+            .notes = notes_text()};
   }
 
  private:
-  void add_table(const TableRows& rows) { text_ += indented_table(rows, 0, width_); }
-
   std::vector<std::string> heading(std::string first, std::string last) const {
-    std::vector<std::string> cells{std::move(first), "HELD"};
+    std::vector<std::string> cells{std::move(first), "Held"};
     if (page_.report.terms.tells_preemption) {
-      cells.emplace_back("PREEMPTIBLE");
+      cells.emplace_back("Preemptible");
     }
     if (is_measured_) {
-      cells.emplace_back("IDLE");
+      cells.emplace_back("Idle");
     }
-    append(cells, {"IN LINE", "HELD BACK", std::move(last)});
+    append(cells, {"In line", "Held back", std::move(last)});
     return cells;
   }
 
@@ -100,25 +97,25 @@ class WhoWriter {
     return cells;
   }
 
-  void add_types() {
+  TableRows type_rows() const {
     const bool is_hidden = page_.lacks_others;
     const size_t ends = holdings_.types.size() == 1 ? 3 : 1;
-    TableRows rows{is_hidden ? std::vector<std::string>{"GPU", "HELD"}
-                             : heading("GPU", "NEXT FREE")};
+    TableRows rows{is_hidden ? std::vector<std::string>{"GPU", "Held"}
+                             : heading("GPU", "Next free")};
     for (const TypeHoldings& type : holdings_.types) {
       const std::string held = fmt::format("{}/{}", type.used, type.total);
       rows.push_back(
           is_hidden ? std::vector<std::string>{type.name, held}
                     : row(type.name, held, type.cards, ends_text(type.cards, snapshot_, ends)));
     }
-    add_table(rows);
+    return rows;
   }
 
-  void add_holders(HolderKind kind) {
+  TableRows holder_rows(HolderKind kind) const {
     const bool by_user = kind == HolderKind::User;
     const bool has_one_type = holdings_.types.size() == 1;
-    const char* first_title = by_user ? "USER" : "ACCOUNT";
-    const char* last_title = has_one_type ? "NEXT FREE" : "TYPES";
+    const char* first_title = by_user ? "User" : "Account";
+    const char* last_title = has_one_type ? "Next free" : "Types";
     TableRows rows{heading(first_title, last_title)};
     for (const Holder& holder : by_user ? holdings_.users : holdings_.accounts) {
       const std::string name =
@@ -128,14 +125,10 @@ class WhoWriter {
               std::to_string(holder.cards.held), holder.cards,
               has_one_type ? ends_text(holder.cards, snapshot_, 1) : types_text(holder)));
     }
-    if (rows.size() > 1) {
-      add_table(rows);
-    } else {
-      text_ += page_.lacks_others ? "You hold and await none.\n" : "Nobody holds or awaits any.\n";
-    }
+    return rows.size() > 1 ? rows : TableRows();
   }
 
-  void add_notes() {
+  std::string notes_text() const {
     std::vector<std::string> notes;
     if (snapshot_.site.hides_jobs) {
       notes.emplace_back("This site hides other users' jobs, so only your own are listed.");
@@ -150,20 +143,21 @@ class WhoWriter {
         fmt::format("As of {}. Cards are held back where their job waits for a limit, a person or "
                     "another job. They come free at their job's time limit, or sooner.",
                     format_local(page_.report.queue.read_at.value_or(page_.report.now), "%T")));
-    text_ += '\n';
-    for (const std::string& line :
-         wrap_words(join(notes, " "), std::min<int64_t>(width_, 100), 20)) {
-      text_ += line + '\n';
-    }
+    return join(notes, " ");
   }
 
   const WhoPage& page_;
   const Holdings& holdings_ = page_.holdings;
   const Snapshot& snapshot_ = *page_.report.snapshot;
   bool is_measured_ = is_measured(holdings_);
-  int64_t width_;
-  std::string text_;
 };
+
+std::string with_capital_header(TableRows rows, int64_t width) {
+  for (std::string& title : rows.front()) {
+    title = to_upper(title);
+  }
+  return indented_table(rows, 0, width);
+}
 
 ordered_json tally_json(const CardTally& cards, const Report& report) {
   const Snapshot& snapshot = *report.snapshot;
@@ -226,8 +220,19 @@ ordered_json cluster_who_json(const WhoPage& page) {
 
 }  // namespace
 
+WhoTables who_tables(const WhoPage& page, HolderKind kind) { return WhoWriter(page).write(kind); }
+
 std::string who_text(const WhoPage& page, HolderKind kind, int64_t width) {
-  return WhoWriter(page, width).write(kind);
+  if (page.holdings.types.empty()) return "The cluster has no GPUs.\n";
+  const WhoTables tables = who_tables(page, kind);
+  std::string text = with_capital_header(tables.types, width) + '\n';
+  text +=
+      tables.holders.empty() ? tables.no_holder + '\n' : with_capital_header(tables.holders, width);
+  text += '\n';
+  for (const std::string& line : wrap_words(tables.notes, std::min<int64_t>(width, 100), 20)) {
+    text += line + '\n';
+  }
+  return text;
 }
 
 ordered_json who_json(const std::vector<WhoPage>& pages) {

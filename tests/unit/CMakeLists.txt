@@ -36,7 +36,7 @@ add_executable(unit-tests
   support/fake_transport.cpp
   support/simulation.cpp
 )
-target_link_libraries(unit-tests PRIVATE mining refresh server slurm pbs lsf scheduler_registry Catch2::Catch2)
+target_link_libraries(unit-tests PRIVATE heatmap mining refresh server slurm pbs lsf scheduler_registry Catch2::Catch2)
 # Tests may also reach the headers that a layer keeps to itself.
 target_include_directories(unit-tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(unit-tests PRIVATE PROJECT_DIR="${PROJECT_SOURCE_DIR}")

@@ -10,7 +10,7 @@
 #include "cluster_status/model/job.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
-#include "server/availability_page.h"
+#include "server/week.h"
 #include "support/catch.h"
 #include "support/snapshots.h"
 

@@ -8,9 +8,9 @@
 #include "cluster_status/heatmap/parameters.h"
 #include "cluster_status/history/records.h"
 #include "cluster_status/model/report.h"
-#include "cluster_status/net/http.h"
 #include "cluster_status/refresh/clusters.h"
 #include "cluster_status/refresh/reading.h"
+#include "cluster_status/web/route.h"
 
 namespace cs::heatmap {
 
@@ -22,13 +22,12 @@ struct HeatMap {
   std::vector<std::string> notes;
 };
 
-/// The report has everyone's jobs. A `served` page links to the server's others.
+/// For a file. The report has everyone's jobs.
 HeatMap draw_heat_map(const refresh::Cluster& cluster, const Report& report,
-                      const MapOptions& options, bool served);
+                      const MapOptions& options);
 
 /// The server's page.
-net::HttpResponse serve_heat_map(const refresh::ChosenClusters& clusters,
-                                 const net::Parameters& parameters);
+std::vector<web::Route> served_routes();
 
 /// From Prometheus, or else from the RRD files. Empty where the settings name neither, or it cannot
 /// be read. Any trouble becomes a warning in the report.

@@ -45,12 +45,22 @@ struct PartitionCounts {
   GpuCounts counts;
 };
 
+/// The cards of one kind, as the summary's rows tell them apart.
+struct TypeCounts {
+  std::string name;
+  std::vector<std::string> site_names;
+  /// Empty for the whole cluster.
+  std::string partition;
+  GpuCounts counts;
+};
+
 struct Observation {
   /// On this machine's clock.
   sys_seconds time;
   /// A longer silence before it is a gap in the record.
   seconds longest_gap = 0s;
   std::vector<PartitionCounts> partitions;
+  std::vector<TypeCounts> gpu_types;
   std::vector<GpuSample> gpus;
   std::vector<Sighting> sightings;
 };

@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,20 @@ struct AvailabilitySpan {
 
 /// By partition, and in order of time. The whole cluster has an empty name.
 using AvailabilityHistory = std::map<std::string, std::vector<AvailabilitySpan>>;
+
+struct GpuTypeHistory {
+  /// Ours, such as "A100 80G", and the site's.
+  std::string name;
+  std::vector<std::string> site_names;
+  AvailabilityHistory partitions;
+};
+
+/// The names that the recorded jobs have.
+struct JobNames {
+  std::set<std::string> users;
+  std::set<std::string> accounts;
+  std::set<std::string> partitions;
+};
 
 struct JobEvent {
   JobState state = JobState::Pending;

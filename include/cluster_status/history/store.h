@@ -68,9 +68,16 @@ class Store {
   /// Notes that the log was recorded for this span. That counts only if it leaves no gap.
   void extend_log(std::string_view host, sys_seconds from, sys_seconds to);
 
+  /// When the cluster was last watched, or its jobs were last imported. Empty if never.
+  std::optional<sys_seconds> recorded_until(std::string_view host) const;
+
   AvailabilityHistory availability(std::string_view host, sys_seconds since) const;
+  /// In the order in which the types were first seen.
+  std::vector<GpuTypeHistory> availability_by_type(std::string_view host, sys_seconds since) const;
   /// Of that host, or with an empty one of all. They come in the order of their first events.
   std::vector<LoggedJob> jobs(std::string_view host, const JobFilter& filter) const;
+  /// Of the same jobs, unfiltered.
+  JobNames job_names(std::string_view host) const;
   /// The GPU jobs that are open, or ended after `since`.
   JobTrace job_trace(std::string_view host, sys_seconds since, TraceExtent extent) const;
   UseSource utilisation(std::string_view host) const;

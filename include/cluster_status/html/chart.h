@@ -1,4 +1,5 @@
-// Small SVG charts. Labels are plain text, and moments are shown in this machine's zone.
+// Small charts, as wide as their panel. Labels are plain text, and moments are shown in this
+// machine's zone.
 
 #pragma once
 

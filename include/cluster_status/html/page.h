@@ -1,4 +1,4 @@
-// The frame and the small parts of every HTML page. Arguments are plain text, unless their name has
+// The frame of every HTML page. In this layer, arguments are plain text unless their name has
 // "html" in it.
 
 #pragma once
@@ -6,35 +6,58 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
+#include "cluster_status/html/parts.h"
 #include "cluster_status/text/time.h"
-#include "cluster_status/text/unicode.h"
 
 namespace cs::html {
 
-struct PageHead {
-  std::string title;
-  std::vector<std::string> notes;
-  /// How often the browser reloads it, if at all.
-  std::optional<seconds> reload;
-  /// It gets links to the server's other pages.
-  bool served = false;
+/// What the reader has to know before they trust the page.
+struct Notice {
+  enum class Level { Info, Warning, Failure };
+
+  Level level = Level::Warning;
+  std::string text;
+  /// What to do about it. It may be empty.
+  std::string remedy;
+
+  bool operator==(const Notice&) const = default;
 };
 
-/// The page needs no outside resource, and runs no script.
-std::string page(const PageHead& head, std::string_view body_html);
+std::vector<Notice> warnings_of(const std::vector<std::string>& texts);
 
-std::string section(std::string_view heading, std::string_view html);
+/// When some of the page's data was current.
+struct Age {
+  /// What stands before the time, as in "Read at".
+  std::string lead;
+  sys_seconds time;
+  /// From this age on, it is marked as old.
+  seconds old_after = 0s;
+};
 
-/// The first row is the header.
-std::string table(const TableRows& rows);
+struct Frame {
+  std::string title;
+  /// The server's pages. A file has none.
+  std::vector<Link> pages;
+  /// The same page for each cluster, where there is a choice.
+  std::vector<Link> clusters;
+  sys_seconds now;
+  std::vector<Age> ages;
+  std::vector<Notice> notices;
+  /// How often it brings itself up to date, if at all.
+  std::optional<seconds> reload;
+  /// What only this page needs.
+  std::string_view css;
+};
 
-/// A name and its value.
-using FormFields = std::vector<std::pair<std::string, std::string>>;
+/// A file needs nothing else. A served page loads the script at `kScriptPath`, and works without.
+std::string page(const Frame& frame, std::string_view body_html);
 
-/// A form that asks for the same page again.
-std::string form(const FormFields& fields);
+inline constexpr const char* kScriptPath = "/page.js";
+std::string_view page_script();
+
+/// A part of a page that the script replaces when it brings the page up to date.
+std::string live_region(std::string_view id, std::string_view html);
 
 }  // namespace cs::html

@@ -68,6 +68,8 @@ struct ActivityCounts {
 struct Analysis {
   Method method;
   std::vector<std::string> notes;
+  /// Which jobs were chosen, in words. Empty for all.
+  std::string filter;
   // A saved file may not tell these, and the figures that need them then mean nothing.
   bool knows_times = true;
   bool knows_dependencies = true;

@@ -27,5 +27,8 @@ TableRows summary_rows(const Analysis& analysis, const std::vector<LoggedJob>& j
 TableRows edge_rows(const Analysis& analysis, size_t most);
 /// The latest, after a header.
 TableRows batch_rows(const Analysis& analysis, size_t most);
+// How many those two have, and of how many.
+std::string edges_shown_text(const Analysis& analysis, size_t most);
+std::string batches_shown_text(const Analysis& analysis, size_t most);
 
 }  // namespace cs::mining

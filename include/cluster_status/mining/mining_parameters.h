@@ -1,8 +1,10 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "cluster_status/history/store.h"
 #include "cluster_status/mining/analysis.h"
 #include "cluster_status/mining/event_log.h"
 #include "cluster_status/refresh/clusters.h"
@@ -29,8 +31,17 @@ struct MiningParameters {
   CaseNotion notion() const;
   Method method() const;
   history::JobFilter filter() const;
+  /// "user bob; partition gpu". Empty without a filter. With pseudonyms, it
+  /// names nobody.
+  std::string filter_text() const;
+
+  /// `host` is as for `Store::jobs`.
+  std::vector<LoggedJob> load_jobs(const history::Store& store, std::string_view host) const;
   /// Of the cluster that was chosen by name, or else of every cluster in the first one's history.
   std::vector<LoggedJob> load_jobs(const refresh::ChosenClusters& clusters) const;
 };
+
+/// The host of the cluster that was chosen by name, or else empty for all.
+std::string history_host_of(const refresh::ChosenClusters& clusters);
 
 }  // namespace cs::mining

@@ -2,15 +2,12 @@
 
 #pragma once
 
-#include <functional>
-#include <map>
 #include <string>
 #include <vector>
 
 #include "cluster_status/mining/analysis.h"
 #include "cluster_status/mining/event_log.h"
-#include "cluster_status/net/http.h"
-#include "cluster_status/refresh/clusters.h"
+#include "cluster_status/web/route.h"
 
 namespace cs::mining {
 
@@ -18,10 +15,7 @@ namespace cs::mining {
 std::string standalone_page(Analysis analysis, const std::vector<LoggedJob>& jobs,
                             CaseNotion notion);
 
-using MiningPage = std::function<net::HttpResponse(const refresh::ChosenClusters& clusters,
-                                                   const net::Parameters& parameters)>;
-
-/// The server's pages, by path.
-std::map<std::string, MiningPage> served_pages();
+/// The server's pages, and its downloads.
+std::vector<web::Route> served_routes();
 
 }  // namespace cs::mining

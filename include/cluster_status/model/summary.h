@@ -113,8 +113,10 @@ struct GpuKind : GpuTypeCount {
   struct Share {
     /// An index into `Summary::partitions`.
     size_t partition = 0;
+    int64_t used = 0;
     int64_t available = 0;
     int64_t total = 0;
+    int64_t max_free_node = 0;
     bool is_preemptible = false;
   };
 

@@ -7,15 +7,10 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
-
-#include <fmt/format.h>
 
 #include "cluster_status/net/http_message.h"
 #include "cluster_status/os/process.h"
-#include "cluster_status/text/errors.h"
-#include "cluster_status/text/unicode.h"
 
 namespace cs::net {
 
@@ -26,14 +21,15 @@ struct ListenOptions {
   /// With these, a Host header must be one of them, localhost or a numeric address. A web page that
   /// rebinds its own name to this machine then gets nothing.
   std::optional<std::vector<std::string>> host_names;
+  /// How many requests it works on at once.
+  size_t threads = 8;
 };
 
 /// It is read-only: it answers GET and HEAD, on several threads, until it is destroyed.
 class HttpServer {
  public:
   /// A `UsageError` becomes status 400, and any other exception 500.
-  using Handler =
-      std::function<HttpResponse(const std::string& path, const Parameters& parameters)>;
+  using Handler = std::function<HttpResponse(const HttpRequest& request)>;
 
   HttpServer(ListenOptions options, Handler handler);
 
@@ -58,10 +54,5 @@ struct HttpService {
 /// It follows no redirect, which could take the token elsewhere.
 HttpResponse http_get(const HttpService& service, const std::string& path,
                       const Parameters& parameters);
-
-/// For a page's handler. Throws `UsageError`.
-[[noreturn]] inline void refuse_parameter(std::string_view name) {
-  throw UsageError(fmt::format("{} is not a parameter of this page", excerpt(name)));
-}
 
 }  // namespace cs::net

@@ -15,6 +15,16 @@ inline constexpr const char* kHtmlType = "text/html; charset=utf-8";
 inline constexpr const char* kJsonType = "application/json";
 inline constexpr const char* kXmlType = "application/xml";
 
+struct HttpRequest {
+  std::string method = "GET";
+  /// For a server, the Host header as it came.
+  std::string host;
+  std::string path;
+  Parameters parameters;
+  /// For a server, the Accept header.
+  std::string accept;
+};
+
 struct HttpResponse {
   int status = 200;
   std::string type = kPlainTextType;

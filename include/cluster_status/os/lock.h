@@ -3,6 +3,8 @@
 #include <string>
 #include <utility>
 
+#include "cluster_status/text/time.h"
+
 namespace cs::os {
 
 /// A lock made with mkdir, which is atomic on NFS too. The folder holds one file, named after its
@@ -28,5 +30,10 @@ class DirLock {
   std::string path_;
   std::string owner_file_;
 };
+
+/// Writes into the file that this process runs.
+void announce_process(const std::string& path);
+/// Whether a process did so within that time, and is not known to be gone.
+bool is_process_announced(const std::string& path, milliseconds within);
 
 }  // namespace cs::os

@@ -42,4 +42,8 @@ Overview read_overview(const ChosenClusters& clusters, const ReadOptions& option
 /// From the cache. A refresh that is due is started, and not waited for.
 Overview read_overview_at_once(const ChosenClusters& clusters, const ReadOptions& options);
 
+/// From the cache too, once the refreshes that are due have ended or the patience has.
+std::vector<Report> read_reports_within(const ChosenClusters& clusters, const ReadOptions& options,
+                                        milliseconds patience);
+
 }  // namespace cs::refresh

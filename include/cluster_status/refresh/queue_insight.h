@@ -22,6 +22,16 @@ namespace cs::refresh {
 std::shared_ptr<const std::vector<Job>> everyones_jobs(const Cluster& cluster,
                                                        const Reading& reading);
 
+/// The jobs from which to count who holds what.
+struct HolderJobs {
+  /// Null where the reading tells too little.
+  std::shared_ptr<const std::vector<Job>> jobs;
+  /// They are the user's alone, since the others' are hidden or could not be read.
+  bool lacks_others = false;
+};
+
+HolderJobs holder_jobs(const Cluster& cluster, const Reading& reading);
+
 /// The latest jobs of the history, with our names for their cards. Nothing where none was
 /// recorded. Throws `std::runtime_error` when the history cannot be used.
 std::optional<WaitEvidence> load_wait_evidence(const Cluster& cluster, const Report& report,

@@ -24,6 +24,11 @@ history::ClusterName history_name(const Settings& settings);
 /// The file, or for the demo a made-up history. Nothing when nothing was ever recorded.
 std::optional<history::Store> open_history(const Cluster& cluster);
 
+/// `record` calls this at every pass, so that the pages can tell that it runs.
+void announce_recorder(const Settings& settings);
+/// It sees only a recorder that shares this user's cache.
+bool is_recorder_running(const Settings& settings);
+
 struct ImportProgress {
   sys_seconds reached;
   int64_t percent = 0;

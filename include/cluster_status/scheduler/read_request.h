@@ -16,9 +16,13 @@ namespace cs::scheduler {
 /// A shorthand, a scheduler's flags and a job script, in any mix.
 class TypedRequest {
  public:
+  /// Words that come from someone else must not name a file of the user's.
+  enum class Operands { Allowed, Refused };
+
   /// `base` has what our own flags have set.
-  TypedRequest(std::vector<std::string> words, Submission base)
-      : words_(std::move(words)), base_(std::move(base)) {}
+  TypedRequest(std::vector<std::string> words, Submission base,
+               Operands operands = Operands::Allowed)
+      : words_(std::move(words)), base_(std::move(base)), operands_(operands) {}
 
   /// `gpu_type_resource` is the setting.
   Submission read_as(const Scheduler& scheduler, std::string_view gpu_type_resource = "");
@@ -28,6 +32,7 @@ class TypedRequest {
 
   std::vector<std::string> words_;
   Submission base_;
+  Operands operands_;
   /// By path. A script may be a pipe, so it is read once.
   std::map<std::string, std::string> scripts_;
 };

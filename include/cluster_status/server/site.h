@@ -2,54 +2,39 @@
 
 #pragma once
 
-#include <functional>
 #include <map>
 #include <mutex>
 #include <string>
-#include <utility>
+#include <vector>
 
-#include "cluster_status/net/http.h"
-#include "cluster_status/os/clock.h"
+#include "cluster_status/net/http_message.h"
 #include "cluster_status/refresh/clusters.h"
+#include "cluster_status/server/shared_answers.h"
+#include "cluster_status/web/route.h"
 
 namespace cs::server {
 
-/// A page's handler gets the clusters that the address chooses, and the other parameters. It throws
-/// `UsageError` for a bad one.
-using PageHandler = std::function<net::HttpResponse(const refresh::ChosenClusters& clusters,
-                                                    const net::Parameters& parameters)>;
+// The pages that are the server's own. The other companions bring theirs.
+std::vector<web::Route> summary_routes();
+std::vector<web::Route> availability_routes();
 
-/// It has the summary and the availability by itself. Other companions' pages are added to it.
 class Site {
  public:
-  explicit Site(refresh::ClusterChoice choice);
+  /// The navigation has the order of the routes.
+  Site(refresh::ClusterChoice choice, std::vector<web::Route> routes);
 
-  /// Call it before the first answer.
-  void add_page(const std::string& path, PageHandler handler);
-
-  /// It may be called from several threads.
-  net::HttpResponse answer(const std::string& path, const net::Parameters& parameters);
+  /// It may be called from several threads. A browser gets a page that tells of any trouble. Other
+  /// clients get that in plain text, through an exception.
+  net::HttpResponse answer(const net::HttpRequest& request);
 
  private:
-  struct Page {
-    PageHandler handler;
-    /// It reads the history or Prometheus. So only one is drawn at a time, and its answer serves
-    /// all who ask within a second.
-    bool is_costly = true;
-  };
-
-  struct RecentAnswer {
-    os::steady_time at;
-    net::HttpResponse response;
-  };
-
-  net::HttpResponse draw(const Page& page, net::Parameters parameters) const;
+  net::HttpResponse draw(const web::Route& route, const net::HttpRequest& request) const;
 
   refresh::ClusterChoice choice_;
-  std::map<std::string, Page> pages_;
-  std::mutex mutex_;
-  /// By path and parameters. Guarded by `mutex_`.
-  std::map<std::pair<std::string, net::Parameters>, RecentAnswer> recent_;
+  std::vector<web::Route> routes_;
+  SharedAnswers shared_;
+  /// By path, for the routes that draw one page at a time.
+  std::map<std::string, std::mutex> turns_;
 };
 
 }  // namespace cs::server

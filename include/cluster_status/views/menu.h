@@ -6,9 +6,11 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cluster_status/model/report.h"
+#include "cluster_status/text/language.h"
 #include "cluster_status/text/time.h"
 #include "cluster_status/views/tone.h"
 
@@ -34,6 +36,10 @@ struct MenuCell {
   /// Where a table is too wide, the columns with the highest number go first. Those with 0 stay.
   int dispensable = 0;
 };
+
+/// A bar is drawn with these.
+inline constexpr std::string_view kBarFilled = "█";
+inline constexpr std::string_view kBarEmpty = "░";
 
 /// The cells of the lines of one table under one parent are aligned.
 enum class MenuTable { None, Jobs, Cards, Kinds, Partitions, Bars, Nodes };
@@ -90,7 +96,7 @@ struct MenuStyle {
     MenuBar,
     /// Printed once, so nothing opens.
     Text,
-    /// The same where there is room for the partitions, and no flag to ask for them.
+    /// In a browser, where each part has a panel.
     Page,
     Watch
   };
@@ -112,10 +118,24 @@ struct MenuStyle {
   /// In columns, where that is known.
   int64_t width = 0;
 
-  bool is_printed() const { return surface == Surface::Text || surface == Surface::Page; }
+  bool is_printed() const { return surface == Surface::Text; }
   bool is_live() const { return clock == Clock::Minutes || clock == Clock::Seconds; }
 };
 
 Menu build_menu(const Overview& overview, const MenuStyle& style);
+
+/// One cluster's menu, for a page that tells its failure and its warnings by itself. A part that is
+/// not to be shown has no lines.
+struct PageMenu {
+  /// "18 of 96 GPUs available".
+  std::string headline;
+  std::vector<MenuLine> jobs;
+  std::vector<MenuLine> kinds;
+  std::vector<MenuLine> partitions;
+  std::vector<MenuLine> nodes;
+};
+
+/// The report has data.
+PageMenu build_page_menu(const Report& report, Language language);
 
 }  // namespace cs::views
