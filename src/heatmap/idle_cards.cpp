@@ -12,9 +12,9 @@ namespace cs::heatmap {
 namespace {
 
 // The recent mean of a new job's card is partly that of whoever had it before.
-std::optional<double> highest_use_of(const Square& square, sys_seconds now) {
+std::optional<double> recent_mean_of(const Square& square, sys_seconds now) {
   const bool job_is_new = square.job != nullptr && square.job->start > now - kRecentWindow;
-  return std::max(job_is_new ? square.mean : square.recent, square.last);
+  return job_is_new ? square.mean : square.recent;
 }
 
 // A job that is starting, ending or suspended is not expected to work.
@@ -80,10 +80,12 @@ IdleCards find_idle_cards(const std::vector<MapNode>& nodes, int64_t percent, sy
   for (const MapNode& node : nodes) {
     for (const Square& square : node.squares) {
       if (square.is_passed_over || !is_meant_to_work(square)) continue;
-      const std::optional<double> use = highest_use_of(square, now);
+      const std::optional<double> mean = recent_mean_of(square, now);
+      const std::optional<double> use = std::max(mean, square.last);
       const bool is_idle = use && *use < static_cast<double>(percent);
       ++(use ? found.measured : found.unmeasured);
       found.idle += is_idle ? 1 : 0;
+      found.by_one_sample += is_idle && !mean ? 1 : 0;
       counter.add_card(square, is_idle);
     }
   }

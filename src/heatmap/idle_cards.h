@@ -34,6 +34,8 @@ struct IdleCards {
   int64_t unmeasured = 0;
   /// Those of `idle` for which no job can be named.
   int64_t of_unknown_jobs = 0;
+  /// Those of `idle` that have no mean, so that it may be only a pause.
+  int64_t by_one_sample = 0;
 };
 
 /// A card is idle where its recent mean and its last sample are both under `percent`, as far as

@@ -31,10 +31,45 @@ constexpr size_t kIdleJobsShownUnasked = 3;
 constexpr size_t kMatchesShownUnasked = 16;
 constexpr size_t kMostMatchesListed = 500;
 
-constexpr const char* kHowToMeasure =
-    "To see how hard the GPUs work, put one of these in the config: PROMETHEUS_URL, if your site "
-    "runs a GPU exporter; RRD_PATTERN, for collectd; REDIS_URL, if the nodes run cluster-status "
-    "agent; or GPU_DETAIL=1, if you may ssh to the nodes. JOB_GPU_USAGE=1 measures your own jobs.";
+std::string how_to_measure_html() {
+  const TableRows ways{{"PROMETHEUS_URL", "if your site runs a GPU exporter"},
+                       {"RRD_PATTERN", "if it runs collectd"},
+                       {"REDIS_URL", "if the nodes run cluster-status agent"},
+                       {"GPU_DETAIL=1", "if you may ssh to the nodes"},
+                       {"JOB_GPU_USAGE=1", "for your own jobs only"}};
+  std::string html =
+      html::paragraph("To see how hard the GPUs work, set one of these in the config:");
+  for (const std::vector<std::string>& way : ways) {
+    html += fmt::format(R"(<p class="way"><code>{}</code> {}</p>)", way.at(0), way.at(1));
+  }
+  return html;
+}
+
+std::string idle_verdict(const IdleCards& cards, int64_t percent) {
+  if (cards.measured > 0) {
+    return fmt::format("Under {}% in the last {}: {} of {}.", percent,
+                       format_duration(kRecentWindow), cards.idle,
+                       format_count(cards.measured, "measured GPU"));
+  }
+  return cards.unmeasured > 0 ? "This is not known, since no held GPU is measured."
+                              : "No running job holds any of these GPUs.";
+}
+
+std::vector<std::string> idle_caveats(const IdleCards& cards) {
+  std::vector<std::string> caveats;
+  if (cards.by_one_sample > 0) {
+    caveats.push_back(fmt::format("For {} of them there is only one sample, which may be a pause.",
+                                  cards.by_one_sample));
+  }
+  if (cards.of_unknown_jobs > 0) {
+    caveats.push_back(fmt::format("The job is not known for {} of them.", cards.of_unknown_jobs));
+  }
+  if (cards.measured > 0 && cards.unmeasured > 0) {
+    caveats.push_back(
+        fmt::format("Nothing is known of {}.", format_count(cards.unmeasured, "other held GPU")));
+  }
+  return caveats;
+}
 
 bool has_source_for_all(const Settings& settings) {
   return settings.gpu_detail ||
@@ -108,28 +143,14 @@ class MapPanels {
   std::string idle_section() {
     const int64_t percent = map_.settings.idle_gpu_percent;
     const IdleCards cards = find_idle_cards(map_.nodes, percent, map_.report.snapshot->now);
-    std::string html;
-    if (cards.measured > 0) {
-      html += html::paragraph(fmt::format("{} of {} under {}% lately.", cards.idle,
-                                          format_count(cards.measured, "measured GPU"), percent));
-    } else if (cards.unmeasured > 0) {
-      html += html::paragraph("This is not known, since no held GPU is measured.");
-    } else {
-      html += html::paragraph("No running job holds any of these GPUs.");
-    }
+    std::string html = html::paragraph(idle_verdict(cards, percent));
     html += first_few<IdleUser>(cards.users, kIdleUsersShownUnasked, "idle", "users",
                                 std::bind_front(&MapPanels::idle_user_html, this));
-    if (cards.of_unknown_jobs > 0) {
-      html += html::paragraph(
-          fmt::format("The job is not known for {} of them.", cards.of_unknown_jobs), "faint");
-    }
-    if (cards.measured > 0 && cards.unmeasured > 0) {
-      html += html::paragraph(
-          fmt::format("Nothing is known of {}.", format_count(cards.unmeasured, "other held GPU")),
-          "faint");
+    for (const std::string& caveat : idle_caveats(cards)) {
+      html += html::paragraph(caveat, "faint");
     }
     if ((cards.unmeasured > 0 || cards.measured == 0) && !has_source_for_all(map_.settings)) {
-      html += html::paragraph(kHowToMeasure, "faint");
+      html += how_to_measure_html();
     }
     return html::section("Held but idle", html);
   }

@@ -71,10 +71,10 @@ void record_availability(Database& database, int64_t cluster, const Observation&
   for (const TypeCounts& seen : observation.gpu_types) {
     const std::string site_names = join(seen.site_names, ",");
     database.run(
-        "INSERT INTO gpu_types VALUES (NULL, ?1, ?2, ?3, ?4) "
+        "INSERT INTO gpu_types VALUES (NULL, ?1, ?2, ?3, ?4, ?5) "
         "ON CONFLICT (cluster, name, partition) DO UPDATE SET site_names = ?4 "
         "WHERE site_names != ?4 AND ?4 != ''",
-        {cluster, seen.name, seen.partition, site_names});
+        {cluster, seen.name, seen.partition, site_names, int64_t{seen.mig}});
     const auto type = database.query_number(
         "SELECT id FROM gpu_types WHERE cluster = ? AND name = ? AND partition = ?",
         {cluster, seen.name, seen.partition});
@@ -98,7 +98,7 @@ AvailabilityHistory read_availability(Database& database, int64_t cluster, sys_s
 std::vector<GpuTypeHistory> read_type_availability(Database& database, int64_t cluster,
                                                    sys_seconds since) {
   constexpr const char* kSelect = R"(
-      SELECT name, site_names, partition, max(first, ?2), last, used, available, total,
+      SELECT name, site_names, mig, partition, max(first, ?2), last, used, available, total,
         most_on_a_node
       FROM type_availability JOIN gpu_types ON gpu_types.id = gpu_type
       WHERE cluster = ?1 AND last >= ?2 ORDER BY gpu_type, first)";
@@ -106,11 +106,12 @@ std::vector<GpuTypeHistory> read_type_availability(Database& database, int64_t c
   database.run(kSelect, {cluster, since}, [&](Row& row) {
     const std::string_view name = row.take_text();
     const std::string_view site_names = row.take_text();
+    const bool mig = row.take_flag();
     const std::string partition(row.take_text());
     GpuTypeHistory* type = find_by_name(types, name);
     if (type == nullptr) {
-      type = &types.emplace_back(
-          GpuTypeHistory{.name = std::string(name), .site_names = split_list(site_names)});
+      type = &types.emplace_back(GpuTypeHistory{
+          .name = std::string(name), .site_names = split_list(site_names), .mig = mig});
     }
     type->partitions[partition].push_back(take_span(row));
   });

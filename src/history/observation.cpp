@@ -37,6 +37,7 @@ template <class Cards>
 TypeCounts counts_of_type(const GpuKind& kind, const std::string& partition, const Cards& cards) {
   return {.name = kind.name,
           .site_names = kind.types,
+          .mig = kind.mig,
           .partition = partition,
           .counts = {.gpu_used = cards.used,
                      .gpu_total = cards.total,

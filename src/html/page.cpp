@@ -17,7 +17,8 @@ std::string head_html(const Frame& frame) {
   html += R"(<meta name="viewport" content="width=device-width">)";
   // An empty icon keeps the browser from asking for one.
   html += R"(<link rel="icon" href="data:,">)";
-  html += fmt::format("<title>{}</title>", escape_markup(frame.title));
+  html += fmt::format("<title>{}{}{}</title>", escape_markup(frame.title),
+                      frame.cluster_name.empty() ? "" : " · ", escape_markup(frame.cluster_name));
   if (frame.reload) {
     const std::string reload =
         fmt::format(R"(<meta http-equiv="refresh" content="{}">)", frame.reload->count());
@@ -40,6 +41,9 @@ std::string bar_html(const Frame& frame) {
   html += "</nav>";
   if (!frame.clusters.empty()) {
     html += tabs("Clusters", frame.clusters);
+  } else {
+    html +=
+        fmt::format(R"(<span class="cluster-name">{}</span>)", escape_markup(frame.cluster_name));
   }
   return html + "</div></header>";
 }

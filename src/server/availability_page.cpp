@@ -218,6 +218,13 @@ class AvailabilityPanels {
     return text;
   }
 
+  bool counts_slices() const {
+    return question_.type.empty() &&
+           std::ranges::any_of(recorded_.types, [&](const history::GpuTypeHistory& type) {
+             return type.mig && type.partitions.contains(question_.partition);
+           });
+  }
+
   std::string verdict_html(const Spans& spans, const WeekShares& shares) const {
     const BestHours best = best_hours(shares);
     std::string verdict = fmt::format("{} for {} of the recorded time. ", event_text(),
@@ -234,6 +241,9 @@ class AvailabilityPanels {
     if (const auto unknown = std::ranges::count(shares, std::optional<double>()); unknown > 0) {
       basis += fmt::format(" Only {} of the week's {} hours are recorded.",
                            count_of(shares) - unknown, shares.size());
+    }
+    if (counts_slices()) {
+      basis += " MIG slices count as GPUs here; choose a type to leave them out.";
     }
     return html::paragraph(verdict, "lead") + html::paragraph(basis, "faint");
   }

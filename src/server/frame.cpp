@@ -117,12 +117,14 @@ void add_report(html::Frame& frame, const Report& report, const Place& place, La
 }  // namespace
 
 html::Frame frame_for(const web::View& view, const Place& place) {
-  html::Frame frame{.title = view.title,
-                    .pages = page_links(place),
-                    .clusters = cluster_links(place),
-                    .now = os::now(),
-                    .reload = view.reload,
-                    .css = view.css};
+  html::Frame frame{
+      .title = view.title,
+      .pages = page_links(place),
+      .cluster_name = place.clusters.has_several() ? "" : place.clusters.first().settings.id(),
+      .clusters = cluster_links(place),
+      .now = os::now(),
+      .reload = view.reload,
+      .css = view.css};
   for (const web::Query::Mistake& mistake : place.query.mistakes()) {
     if (!mistake.is_shown) {
       add_notice(frame, {.level = Level::Failure, .text = mistake.text});

@@ -67,8 +67,8 @@ class ClusterPanels {
   }
 
   std::string detail_html(const web::Query& query, views::HolderKind kind) const {
-    return who_section(query, kind) +
-           menu_section(prefix_ + "Partitions", menu_.partitions, "partitions") +
+    return who_sections(query, kind) +
+           menu_section(prefix_ + "Partitions", menu_.partitions, "partitions", html::Width::Full) +
            menu_section(prefix_ + "Nodes", menu_.nodes, "nodes", html::Width::Full);
   }
 
@@ -105,7 +105,7 @@ class ClusterPanels {
   }
 
   // It asks no source of utilisation, which could keep the page waiting.
-  std::string who_section(const web::Query& query, views::HolderKind kind) const {
+  std::string who_sections(const web::Query& query, views::HolderKind kind) const {
     if (report().summary.kinds.empty()) return "";
     const std::string heading = prefix_ + "Who holds the GPUs";
     const refresh::HolderJobs holders = refresh::holder_jobs(cluster_, reading_);
@@ -129,14 +129,16 @@ class ClusterPanels {
                         .address = query.address_with("/", {{"by", by}}) + "#" + id,
                         .is_current = kind == its_kind};
     };
-    std::string html = fmt::format(R"(<span id="{}"></span>)", id) + html::table(tables.types);
-    html +=
+    const html::Link idle{.text = "Which of them are idle?", .address = map_address("")};
+    const std::string types_html = html::table(tables.types) +
+                                   html::paragraph(tables.notes, "faint") + "<p>" +
+                                   html::link(idle) + "</p>";
+    const std::string tabs_html =
         html::tabs(prefix_ + "Holders", {tab("By user", "", views::HolderKind::User),
                                          tab("By account", "account", views::HolderKind::Account)});
-    html += holders_html(page, tables, kind) + html::paragraph(tables.notes, "faint");
-    html += "<p>" + html::link({.text = "Which of them are idle?", .address = map_address("")}) +
-            "</p>";
-    return html::section(heading, html);
+    return html::section(prefix_ + "Held and awaited", types_html) +
+           html::section(heading, fmt::format(R"(<div id="{}" class="holders">{}{}</div>)", id,
+                                              tabs_html, holders_html(page, tables, kind)));
   }
 
   const refresh::Cluster& cluster_;
@@ -147,15 +149,18 @@ class ClusterPanels {
   std::string prefix_;
 };
 
+std::string json_link_html(const web::Query& query) {
+  const std::string address =
+      web::address_of("/status.json", query.given_of({web::kClusterParameter}));
+  return "<p>" + html::link({.text = "This data as JSON", .address = address}) + "</p>";
+}
+
 web::Answer serve_summary(const refresh::ChosenClusters& clusters, web::Query& query) {
   const views::HolderKind kind = read_holder_kind(query);
   const std::vector<refresh::Reading> readings = read_for_summary(clusters);
   const Language language = refresh::make_overview(clusters, {}).language;
 
-  web::View view{.title = "All clusters", .css = embedded::kSummaryCss, .reload = 15s};
-  if (!clusters.has_several()) {
-    view.title = first_non_empty({readings.front().report.title_or_id(), "Summary"});
-  }
+  web::View view{.title = "Summary", .css = embedded::kSummaryCss, .reload = 15s};
   std::string glances;
   std::string details;
   for (size_t i = 0; i < readings.size(); ++i) {
@@ -170,7 +175,7 @@ web::Answer serve_summary(const refresh::ChosenClusters& clusters, web::Query& q
   view.body_html += fmt::format(
       R"(<div id="fit">{}</div>)",
       html::section("Where can my job start?", fit_panel_html(clusters, view.reports, query)));
-  view.body_html += html::live_region("details", html::panels(details));
+  view.body_html += html::live_region("details", html::panels(details) + json_link_html(query));
   return view;
 }
 

@@ -21,10 +21,10 @@ CREATE INDEX gpu_jobs ON jobs (cluster, ended) WHERE gpus > 0;
 CREATE TABLE events (job INTEGER NOT NULL, state TEXT NOT NULL, turn INTEGER NOT NULL, at INTEGER NOT NULL, exact INTEGER NOT NULL,
   PRIMARY KEY (job, state, turn)) WITHOUT ROWID;
 CREATE TABLE gpu_types (id INTEGER PRIMARY KEY, cluster INTEGER NOT NULL, name TEXT NOT NULL, partition TEXT NOT NULL,
-  site_names TEXT NOT NULL, UNIQUE (cluster, name, partition));
+  site_names TEXT NOT NULL, mig INTEGER NOT NULL, UNIQUE (cluster, name, partition));
 CREATE TABLE type_availability (gpu_type INTEGER NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL, used INTEGER NOT NULL,
   available INTEGER NOT NULL, total INTEGER NOT NULL, most_on_a_node INTEGER NOT NULL, PRIMARY KEY (gpu_type, first)) WITHOUT ROWID;
-INSERT INTO gpu_types VALUES (1, 1, 'A100', '', 'a100');
+INSERT INTO gpu_types VALUES (1, 1, 'A100', '', 'a100', 0);
 INSERT INTO type_availability VALUES (1, 1767225600, 1767229200, 2, 2, 4, 2);
 INSERT INTO clusters VALUES (1, 'hpc', 'hpc');
 INSERT INTO partitions VALUES (1, 1, '');

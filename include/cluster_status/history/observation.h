@@ -49,6 +49,7 @@ struct PartitionCounts {
 struct TypeCounts {
   std::string name;
   std::vector<std::string> site_names;
+  bool mig = false;
   /// Empty for the whole cluster.
   std::string partition;
   GpuCounts counts;

@@ -33,6 +33,7 @@ struct GpuTypeHistory {
   /// Ours, such as "A100 80G", and the site's.
   std::string name;
   std::vector<std::string> site_names;
+  bool mig = false;
   AvailabilityHistory partitions;
 };
 

@@ -40,6 +40,8 @@ struct Frame {
   std::string title;
   /// The server's pages. A file has none.
   std::vector<Link> pages;
+  /// What it is about. It may be empty.
+  std::string cluster_name;
   /// The same page for each cluster, where there is a choice.
   std::vector<Link> clusters;
   sys_seconds now;

@@ -7,6 +7,7 @@ CREATE TABLE gpu_types (
   name TEXT NOT NULL,
   partition TEXT NOT NULL,
   site_names TEXT NOT NULL,
+  mig INTEGER NOT NULL,
   UNIQUE (cluster, name, partition)
 );
 
