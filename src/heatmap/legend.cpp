@@ -32,7 +32,7 @@ Stroke stroke_of(CardUse use, const SchedulerTerms& terms) {
     case CardUse::Unmanaged:
       return {"khaki", fmt::format("outside {}", terms.name)};
     case CardUse::Idle:
-      return {"white", "idle"};
+      return {"white", "no job"};
     case CardUse::Configuring:
       return {"green", "configuring"};
     case CardUse::Completing:

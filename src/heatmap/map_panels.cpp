@@ -102,7 +102,7 @@ class MapPanels {
     const std::string name = html::link(links_.to(user));
     if (!map_.options.has_icons()) return name;
     return fmt::format(
-        R"(<svg class="icon" viewBox="-18 -1 33 16" aria-hidden="true"><use href="{}"/></svg>{})",
+        R"(<svg class="icon" viewBox="-22 -1 37 16" aria-hidden="true"><use href="{}"/></svg>{})",
         squares_.icon_address(user), name);
   }
 

@@ -35,7 +35,7 @@ std::string symbol_of(const Job& job, const Settings& settings) {
 // The user's tag, on a colour of their own.
 std::string tag_svg(const std::string& user, const std::string& tag) {
   const long hue = std::stol(digest(user).substr(0, 6), nullptr, 16) % 360;
-  const int64_t width = 5 + 13 * std::clamp<int64_t>(display_width(tag), 2, 4) / 2;
+  const int64_t width = 5 + 15 * std::clamp<int64_t>(display_width(tag), 2, 4) / 2;
   std::string svg =
       fmt::format(R"(<rect x="{}" width="{}" height="14" rx="4" )", 14 - width, width);
   svg += fmt::format("fill=\"hsl({},55%,28%)\" stroke=\"#fff\"/>", hue);

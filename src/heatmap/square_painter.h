@@ -28,7 +28,7 @@ class SquarePainter {
   int64_t height() const;
   std::string square_svg(const MapNode& node, const Square& square, int64_t x, int64_t y);
 
-  /// Of the user's icon, which lies in the 32 by 14 units that end at x = 14.
+  /// Of the user's icon, which lies in the 35 by 14 units that end at x = 14.
   std::string icon_address(const std::string& user);
   /// The icons that have been asked for so far.
   std::string definitions() const;

@@ -13,8 +13,8 @@
 namespace cs::heatmap {
 namespace {
 
-// A node with more, as one with MIG slices may be, gets a tray of several rows.
-constexpr int64_t kMostSquaresInARow = 16;
+// A node with more scrolls sideways on a phone.
+constexpr int64_t kSquaresThatAlwaysFit = 8;
 constexpr int64_t kSquareGap = kSquarePitch - 40;
 
 struct TypeGroup {
@@ -57,23 +57,18 @@ std::string group_heading_html(const TypeGroup& group) {
 }
 
 std::string tray_svg(const MapNode& node, SquarePainter& squares) {
-  const int64_t count = count_of(node.squares);
-  const int64_t rows = divide_rounding_up(count, kMostSquaresInARow);
-  const int64_t columns = divide_rounding_up(count, rows);
-  const int64_t row_pitch = squares.height() + kSquareGap;
-  const int64_t width = columns * kSquarePitch - kSquareGap;
+  const int64_t width = count_of(node.squares) * kSquarePitch - kSquareGap;
   // Labels need more room than a bare square does.
   const double scale = squares.height() > 40 ? 1.2 : 0.8;
-
-  std::string svg =
-      fmt::format(R"(<svg width="{:.0f}" viewBox="0 0 {} {}">)", scale * static_cast<double>(width),
-                  width, rows * row_pitch - kSquareGap);
+  std::string svg = fmt::format(R"(<svg width="{:.0f}" viewBox="0 0 {} {}">)",
+                                scale * static_cast<double>(width), width, squares.height());
   svg += fmt::format(R"(<g class="node" data-node="{}">)", escape_markup(node.name));
   for (const Square& square : node.squares) {
-    svg += squares.square_svg(node, square, square.index % columns * kSquarePitch,
-                              square.index / columns * row_pitch);
+    svg += squares.square_svg(node, square, square.index * kSquarePitch, 0);
   }
-  return svg + "</g>\n</svg>";
+  svg += "</g>\n</svg>";
+  if (count_of(node.squares) <= kSquaresThatAlwaysFit) return svg;
+  return fmt::format(R"(<div class="scroll" tabindex="0">{}</div>)", svg);
 }
 
 }  // namespace

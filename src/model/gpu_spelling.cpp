@@ -48,6 +48,9 @@ class Speller {
         add_candidates(*node, group);
       }
     }
+    if (candidates_.empty() && !request_.gpu_type.empty()) {
+      add_candidates_by_label();
+    }
     const bool name_is_exact = std::ranges::any_of(candidates_, [&](const Candidate& candidate) {
       return !candidate.mig && candidate.spelling.type == request_.gpu_type;
     });
@@ -62,7 +65,7 @@ class Speller {
 
     std::vector<GpuSpelling> list;
     for (const Candidate& candidate : candidates_) {
-      add_if_large_enough(list, candidate.spelling);
+      add_if_suitable(list, candidate.spelling);
     }
     if (request_.gpu_type.empty()) {
       add_open_type(list);
@@ -99,11 +102,28 @@ class Speller {
     }
   }
 
+  bool has_wanted_label(const GpuGroup& group) const {
+    const std::string& label = snapshot_.model_of(group).label;
+    return has_name_part(label, request_.gpu_type) && has_name_part(request_.gpu_type, label);
+  }
+
+  // The user may also call a card as we do, such as "A100 80G".
+  void add_candidates_by_label() {
+    goes_by_label_ = true;
+    for (const Node* node : nodes_) {
+      for (const GpuGroup& group : node->gpu_groups) {
+        if (has_wanted_label(group)) {
+          add_candidate(group, "");
+        }
+      }
+    }
+  }
+
   // The type is left open where any card that the job could then get is as good as asked for.
   // Otherwise that comes last, or not at all.
   void add_open_type(std::vector<GpuSpelling>& list) const {
     std::vector<GpuSpelling> open;
-    add_if_large_enough(open, {});
+    add_if_suitable(open, {});
     if (open.empty()) return;
     const bool may_get_a_slice_for_a_card = std::ranges::any_of(nodes_, &Node::has_mig_slices) &&
                                             std::ranges::any_of(nodes_, &Node::has_whole_cards);
@@ -112,30 +132,30 @@ class Speller {
     list.insert(is_plain ? list.begin() : list.end(), open.front());
   }
 
-  // Narrows the spelling to the nodes on which it can give only cards of the wanted size.
-  void add_if_large_enough(std::vector<GpuSpelling>& list, GpuSpelling spelling) const {
-    if (!request_.vram) {
+  // Narrows the spelling to the nodes on which it can give only cards of the wanted size and label.
+  void add_if_suitable(std::vector<GpuSpelling>& list, GpuSpelling spelling) const {
+    if (!request_.vram && !goes_by_label_) {
       list.push_back(std::move(spelling));
       return;
     }
-    NodeList large;
-    NodeList small;
+    NodeList suitable;
+    NodeList others;
     for (const Node* node : nodes_) {
-      const auto size = smallest_card_on(*node, spelling);
-      if (size) {
-        (size >= request_.vram ? large : small).push_back(node);
+      if (const std::optional<bool> suits = gives_only_wanted_cards(*node, spelling)) {
+        (*suits ? suitable : others).push_back(node);
       }
     }
-    if (large.empty()) return;
+    if (suitable.empty()) return;
 
-    const bool can_take_a_feature = !small.empty() && spelling.feature.empty();
-    if (const std::string feature = can_take_a_feature ? feature_that_separates(large, small) : "";
+    const bool can_take_a_feature = !others.empty() && spelling.feature.empty();
+    if (const std::string feature =
+            can_take_a_feature ? feature_that_separates(suitable, others) : "";
         !feature.empty()) {
       spelling.feature = feature;
-    } else if (!small.empty() && !snapshot_.site.can_exclude_nodes) {
+    } else if (!others.empty() && !snapshot_.site.can_exclude_nodes) {
       return;
     } else {
-      for (const Node* node : small) {
+      for (const Node* node : others) {
         spelling.excluded_nodes.push_back(node->name);
       }
     }
@@ -143,22 +163,23 @@ class Speller {
   }
 
   // Nothing where the spelling gives no card there.
-  std::optional<int64_t> smallest_card_on(const Node& node, const GpuSpelling& spelling) const {
+  std::optional<bool> gives_only_wanted_cards(const Node& node, const GpuSpelling& spelling) const {
     if (!spelling.feature.empty() && !has_feature(node, spelling.feature)) return std::nullopt;
-    std::optional<int64_t> smallest;
+    std::optional<bool> all_suit;
     for (const GpuGroup& group : node.gpu_groups) {
       if (!spelling.type.empty() && group.type != spelling.type) continue;
-      const int64_t size = snapshot_.model_of(group).least_vram;
-      smallest = std::min(smallest.value_or(size), size);
+      all_suit = all_suit.value_or(true) && snapshot_.model_of(group).least_vram >= request_.vram &&
+                 (!goes_by_label_ || has_wanted_label(group));
     }
-    return smallest;
+    return all_suit;
   }
 
-  // One that all of `large` have and none of `small`, or else empty.
-  static std::string feature_that_separates(const NodeList& large, const NodeList& small) {
-    for (const std::string& feature : split_list(large.front()->features)) {
+  // One that all of `suitable` have and none of `others`, or else empty.
+  static std::string feature_that_separates(const NodeList& suitable, const NodeList& others) {
+    for (const std::string& feature : split_list(suitable.front()->features)) {
       const auto has_it = [&](const Node* node) { return has_feature(*node, feature); };
-      if (std::ranges::all_of(large, has_it) && std::ranges::none_of(small, has_it)) return feature;
+      if (std::ranges::all_of(suitable, has_it) && std::ranges::none_of(others, has_it))
+        return feature;
     }
     return "";
   }
@@ -167,6 +188,7 @@ class Speller {
   const Request& request_;
   const NodeList& nodes_;
   std::vector<Candidate> candidates_;
+  bool goes_by_label_ = false;
 };
 
 }  // namespace

@@ -15,7 +15,7 @@ struct GpuSpelling {
   std::string type;
   /// A feature that tells the model or its size, where the type does not.
   std::string feature;
-  /// Nodes whose cards are too small, where no feature tells them apart.
+  /// Nodes whose cards are too small or of another model, where no feature tells them apart.
   std::vector<std::string> excluded_nodes;
   /// An untyped request must not land on MIG slices.
   bool whole_cards_only = false;

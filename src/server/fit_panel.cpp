@@ -51,8 +51,12 @@ std::vector<html::Choice> type_choices(const std::vector<Report>& reports) {
   std::vector<html::Choice> choices{{.label = "Any"}};
   for (const Report& report : reports) {
     for (const GpuKind& kind : report.summary.kinds) {
-      if (std::ranges::find(choices, kind.name, &html::Choice::label) == choices.end()) {
-        choices.push_back({.value = kind.name, .label = kind.name});
+      // The kind's own name may be the user's word for a partition, which `fit` does not know.
+      const std::string& model = kind.model->label;
+      const bool is_listed =
+          std::ranges::find(choices, model, &html::Choice::value) != choices.end();
+      if (model != kUnnamedGpu && !is_listed) {
+        choices.push_back({.value = model, .label = kind.name});
       }
     }
   }

@@ -28,11 +28,20 @@ namespace {
 
 constexpr size_t kHoldersShownUnasked = 10;
 
-// The workers that read several clusters ask only for what the front ends need.
+// A mock's queue may be too short to tell who holds what, and its other files cost nothing.
+refresh::ReadOptions summary_options(const refresh::Cluster& cluster) {
+  return {.may_use_snapshot = true,
+          .with_all_jobs = cluster.settings.is_simulated(),
+          .with_requests = true};
+}
+
 std::vector<refresh::Reading> read_for_summary(const refresh::ChosenClusters& clusters) {
-  const refresh::ReadOptions options{.may_use_snapshot = true, .with_requests = true};
-  std::vector<refresh::Reading> readings = refresh::read_all(clusters, options);
-  for (size_t i = 0; clusters.has_several() && i < readings.size(); ++i) {
+  if (!clusters.has_several())
+    return refresh::read_all(clusters, summary_options(clusters.first()));
+  // The workers that read several clusters ask only for what the front ends need.
+  std::vector<refresh::Reading> readings = refresh::read_all(clusters, {.may_use_snapshot = true});
+  for (size_t i = 0; i < readings.size(); ++i) {
+    const refresh::ReadOptions options = summary_options(clusters.list[i]);
     if (!readings[i].report.failure && options.wants_all_jobs_of(clusters.list[i])) {
       readings[i] = refresh::read_one(clusters, i, options);
     }

@@ -143,6 +143,18 @@ it('follows each parameter', async () => {
     assert.equal(new Set((await me.svg(...flags.split(' '))).match(/ \d+\)" data-gpu/g)).size, rows);
 });
 
+it('names each tray, and wraps a node only where the columns are given', async () => {
+  const sizes = [8, 3, 8, 8, 1, 20, 4];
+  const scontrol = sizes.map((size, i) => node(`n${i}`, `Gres=gpu:h100:${size}`)).join('');
+  const me = cluster({}, { scontrol, jobdetail: '' });
+  const trays = async (...flags) => (await me.svg(...flags)).match(/class="tray"/g).length;
+  // In rows of 16, the third node and the sixth cross the edge.
+  assert.deepEqual([await trays(), await trays('--cols', '16')], [7, 9]);
+  assert.match(await me.svg(), />n4<\/text><text [^>]*>H100</);
+  assert.doesNotMatch(await me.svg('--names=0'), /H100/);
+  assert.deepEqual(Object.keys(await me.map('--search', 'n1')), ['n1/0', 'n1/1', 'n1/2']);
+});
+
 it("follows the site's choice and order of nodes", async () => {
   const order = async (env) => Object.keys(await cluster(env).map()).join(' ');
   assert.equal(await order({ HEATMAP_NODES: 'n2:1,desk:2' }), 'n2/0 desk/0 desk/1');

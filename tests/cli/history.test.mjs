@@ -46,6 +46,20 @@ it('reads a file of format 1 that it may not write', async () => {
   assert.deepEqual([traces(log), fs.readFileSync(me.file)], [{ 7: ['PENDING', 'RUNNING', 'COMPLETED'] }, before]);
 });
 
+it('forgets old availability by type too', async () => {
+  const me = recorder();
+  const keepADay = { CLUSTER_STATUS_HISTORY_DAYS: '1' };
+  await me.text(['record', '--once'], keepADay);
+  await sql(
+    me.file,
+    `UPDATE type_availability SET first = first - 3 * 86400, last = last - 3 * 86400;
+    UPDATE marks SET at = at - 1 WHERE source = 'pruned'`,
+  );
+  await me.text(['record', '--once'], keepADay);
+  const ages = `SELECT DISTINCT last > ${now() - 3600} FROM type_availability`;
+  assert.deepEqual(await sql(me.file, ages), ['1']);
+});
+
 it('refuses a newer or a foreign file untouched, and the widgets go on', async () => {
   for (const [made, said] of [
     ['PRAGMA user_version = 99', /format 99/],

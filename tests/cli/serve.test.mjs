@@ -31,6 +31,9 @@ it('is read-only, on loopback, and checks the Host header and each parameter', a
     'mining?case=x',
     'log.csv?since=x',
     '?cluster=x',
+    '?time=soon',
+    'events?state=x',
+    'status.json?gpus=1',
   ];
   for (const path of bad) {
     const { status, body, headers } = await get(url + path);

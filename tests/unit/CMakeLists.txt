@@ -20,6 +20,7 @@ add_executable(unit-tests
   model_test.cpp
   os_test.cpp
   own_jobs_test.cpp
+  pages_test.cpp
   pbs_test.cpp
   queue_test.cpp
   refresh_test.cpp

@@ -221,6 +221,24 @@ TEST_CASE("A least size takes any card that is known to have it") {
   CHECK(with_models(untyped, "", "big=lots").warnings.size() == 1);
 }
 
+TEST_CASE("A card can be asked for by the name that the summary gives it") {
+  const auto line_for = [](const std::string& nodes, const std::string& label) {
+    const Snapshot snapshot = with_models(nodes);
+    return ask(snapshot, replace_all(label, " ", "_") + ":1").line();
+  };
+  const std::string one_type = node_line("a40", "ActiveFeatures=a100_40") +
+                               node_line("a80", "ActiveFeatures=big,vram80") +
+                               node_line("l", "Gres=gpu:nvidia_l40s:4");
+  CHECK(line_for(one_type, "L40S 48G") == "--partition=gpu --gres=gpu:nvidia_l40s:1");
+  CHECK(line_for(one_type, "A100 80G") == "--partition=gpu --gres=gpu:a100:1 --constraint=big");
+  CHECK(line_for(one_type, "A100 40G") == "--partition=gpu --gres=gpu:a100:1 --constraint=a100_40");
+
+  const std::string untyped = node_line("x", "Gres=gpu:4 ActiveFeatures=l40s") +
+                              node_line("y", "Gres=gpu:4 ActiveFeatures=v100");
+  CHECK(line_for(untyped, "L40S 48G") == "--partition=gpu --gres=gpu:1 --constraint=l40s");
+  CHECK_FALSE(ask(with_models(one_type), "H100_80G:1").fits());
+}
+
 TEST_CASE("Without GresUsed, configured mps does not make every card of a busy node used") {
   const Snapshot snapshot =
       with_models(node_line("n",

@@ -7,10 +7,13 @@
 #include "cluster_status/history/observation.h"
 #include "cluster_status/history/records.h"
 #include "cluster_status/history/store.h"
+#include "cluster_status/model/identify_gpus.h"
 #include "cluster_status/model/job.h"
+#include "cluster_status/text/collections.h"
 #include "cluster_status/text/strings.h"
 #include "cluster_status/text/time.h"
 #include "server/week.h"
+#include "slurm/sections.h"
 #include "support/catch.h"
 #include "support/snapshots.h"
 
@@ -167,6 +170,31 @@ TEST_CASE("Slurm's own time replaces the time at which a change was noticed") {
   job.end = kNow + 70s;
   see(kNow + 180s, {job});
   CHECK(events_in(store) == std::vector<std::string>{"PENDING 0", "RUNNING 5", "FAILED 70"});
+}
+
+TEST_CASE("Availability is kept by type, for the cluster and each partition, until it is reset") {
+  const std::string nodes = node_line("a1", "State=MIXED GresUsed=gpu:a100:1 Partitions=gpu,long") +
+                            node_line("a2", "State=MIXED GresUsed=gpu:a100:2") +
+                            node_line("v", "Gres=gpu:v100:2");
+  Snapshot snapshot = snapshot_of({{slurm::kNodes, nodes}});
+  identify_gpus(snapshot, "");
+  history::Store store(":memory:", 0ms);
+  store.record(kCluster, history::observe(snapshot, kNow, 1min));
+  store.record(kCluster, history::observe(snapshot, kNow + 1min, 1min));
+
+  const auto types = store.availability_by_type(kCluster.host, kNow);
+  REQUIRE(names_of(types) == std::vector<std::string>{"A100", "V100"});
+  const auto counts_in = [&](const std::string& partition) {
+    const history::AvailabilitySpan& span = types.front().partitions.at(partition).at(0);
+    return std::vector{span.used, span.available, span.total, span.most_on_a_node};
+  };
+  CHECK(counts_in("") == std::vector<int64_t>{3, 5, 8, 3});
+  CHECK(counts_in("long") == std::vector<int64_t>{1, 3, 4, 3});
+  CHECK(store.recorded_until(kCluster.host) == kNow + 1min);
+
+  store.reset("");
+  store.record(kCluster, {.time = kNow});
+  CHECK(store.availability_by_type(kCluster.host, kNow).empty());
 }
 
 TEST_CASE("The hour-of-week shares count only the time that was watched") {
