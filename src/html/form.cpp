@@ -107,7 +107,22 @@ std::string fields_html(const std::vector<Field>& fields) {
   return html;
 }
 
-bool is_set(const Field& field) { return field.value != field.usual || !field.error.empty(); }
+// An address with one of these set does not push the page's content down, unless it is wrong.
+std::string more_fields_html(const std::vector<Field>& fields) {
+  std::vector<std::string> changed;
+  bool has_error = false;
+  for (const Field& field : fields) {
+    if (field.value != field.usual) {
+      changed.push_back(field.label);
+    }
+    has_error = has_error || !field.error.empty();
+  }
+  const std::string remark =
+      changed.empty() ? "" : fmt::format(" (changed: {})", join(changed, ", "));
+  return fmt::format(
+      R"(<details id="more-fields"{}><summary>More options{}</summary><div class="fields">{}</div></details>)",
+      has_error ? " open" : "", escape_markup(remark), fields_html(fields));
+}
 
 }  // namespace
 
@@ -118,9 +133,7 @@ std::string form(const Form& form) {
   html += fmt::format(R"(<div class="fields">{}<button>{}</button></div>)",
                       fields_html(form.fields), escape_markup(form.button));
   if (!form.more_fields.empty()) {
-    html += fmt::format(R"(<details id="more-fields"{}><summary>More options</summary>)",
-                        std::ranges::any_of(form.more_fields, is_set) ? " open" : "");
-    html += fmt::format(R"(<div class="fields">{}</div></details>)", fields_html(form.more_fields));
+    html += more_fields_html(form.more_fields);
   }
   return html + "</form>";
 }

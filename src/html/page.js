@@ -92,10 +92,16 @@ function restoreView(view) {
   if (scrollY !== view.top) scrollTo(scrollX, view.top);
 }
 
-function restoreAfterReload() {
+// After a reload all of it comes back, and after the form was sent its further options stay open.
+function restoreSavedView() {
   const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
   const view = JSON.parse(sessionStorage.getItem(kSavedView) ?? 'null');
-  if (navigation?.type === 'reload' && view?.address === location.href) restoreView(view);
+  if (view === null) return;
+  if (navigation?.type === 'reload' && view.address === location.href) {
+    restoreView(view);
+  } else if (view.open['more-fields'] && new URL(view.address).pathname === location.pathname) {
+    document.getElementById('more-fields')?.setAttribute('open', '');
+  }
 }
 
 // Bringing it up to date
@@ -191,4 +197,4 @@ addEventListener('input', (event) => {
 addEventListener('pagehide', () => sessionStorage.setItem(kSavedView, JSON.stringify(captureView())));
 document.addEventListener('visibilitychange', tick);
 setInterval(tick, 1000);
-restoreAfterReload();
+restoreSavedView();

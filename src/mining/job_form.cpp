@@ -108,21 +108,21 @@ std::vector<html::Field> method_fields() {
   const std::vector<html::Choice> cases{{.value = "job", .label = "A job"},
                                         {.value = "workflow", .label = "Dependent jobs"},
                                         {.value = "account", .label = "An account's jobs"}};
-  return {
-      {.kind = FieldKind::List,
-       .name = "case",
-       .label = "A case is",
-       .usual = usual.case_notion,
-       .choices = cases},
-      {.name = "noise",
-       .label = "Noise",
-       .usual = usual.noise,
-       .hint = "From 0, which keeps rare paths, to 1."},
-      {.kind = FieldKind::Number,
-       .name = "batch-size",
-       .label = "Jobs that make a batch",
-       .usual = usual.batch_size},
-      {.name = "batch-window", .label = "Time that they are within", .usual = usual.batch_window}};
+  return {{.kind = FieldKind::List,
+           .name = "case",
+           .label = "A case is",
+           .usual = usual.case_notion,
+           .choices = cases},
+          {.name = "noise",
+           .label = "Noise",
+           .usual = usual.noise,
+           .hint = "From 0, which keeps rare paths, to 1."},
+          {.kind = FieldKind::Number,
+           .name = "batch-size",
+           .label = "Jobs in a batch",
+           .usual = usual.batch_size,
+           .hint = "At least, in one account."},
+          {.name = "batch-window", .label = "Batch window", .usual = usual.batch_window}};
 }
 
 }  // namespace cs::mining

@@ -184,7 +184,7 @@ class AvailabilityPanels {
   std::string html() const {
     const Spans* spans = recorded_.find_spans(question_.type, question_.partition);
     if (spans == nullptr) {
-      return html::paragraph(fmt::format("No such GPUs are recorded in the last {}.",
+      return html::paragraph(fmt::format("Nothing of this is recorded for the last {}.",
                                          format_count(question_.reach.count(), "day")),
                              "faint");
     }
@@ -232,8 +232,9 @@ class AvailabilityPanels {
     if (best.runs.empty()) {
       verdict += "No hour was better than the others.";
     } else {
-      verdict += fmt::format("The best hours were {}, at {}{}.", join(best.runs, ", "),
-                             share_text(best.share), best.share < 1 ? " or more" : "");
+      verdict += fmt::format("The best hours ({}) were {}, at {}{}.", format_local(now_, "%Z"),
+                             join(best.runs, " and "), share_text(best.share),
+                             best.share < 1 ? " or more" : "");
     }
 
     std::string basis = fmt::format("This is the past since {}, and no promise.",

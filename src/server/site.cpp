@@ -56,12 +56,12 @@ web::Query read_query(const web::Route& route, net::Parameters parameters) {
   return query;
 }
 
-// A server that was started for one cluster shows no other.
 refresh::ChosenClusters choose_for(const web::Route& route, refresh::ClusterChoice choice,
                                    web::Query& query) {
-  if (choice.cluster.empty()) {
-    choice.cluster = query.value_of(web::kClusterParameter);
-  }
+  // A server that was started for one cluster shows no other, even once the config has lost it.
+  if (!choice.cluster.empty()) return refresh::choose_clusters(choice);
+
+  choice.cluster = query.value_of(web::kClusterParameter);
   refresh::ChosenClusters clusters = refresh::choose_clusters_leniently(choice);
   if (!clusters.mistake.empty()) {
     if (choice.cluster != kAllClusters) {

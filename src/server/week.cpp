@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <span>
 #include <string_view>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -45,19 +47,30 @@ std::string run_text(const HourRun& run) {
   return fmt::format("{} to {}", hour_text(run.first), hour_text(run.first + run.length));
 }
 
-// Some hour is below `least`.
-std::vector<HourRun> runs_of_at_least(const WeekShares& shares, double least) {
-  const auto is_good = [&](size_t hour) { return shares.at(hour % kHoursInAWeek) >= least; };
+// The last hour is followed by the first. Where all are good, there is no run.
+std::vector<HourRun> runs_of_at_least(std::span<const std::optional<double>> shares, double least) {
+  const auto share_at = [&](size_t hour) { return shares[hour % shares.size()]; };
+  const auto is_good = [&](size_t hour) { return share_at(hour) >= least; };
   std::vector<HourRun> runs;
-  for (size_t hour = 0; hour < kHoursInAWeek; ++hour) {
-    if (!is_good(hour) || is_good(hour + kHoursInAWeek - 1)) continue;
+  for (size_t hour = 0; hour < shares.size(); ++hour) {
+    if (!is_good(hour) || is_good(hour + shares.size() - 1)) continue;
     HourRun& run = runs.emplace_back(HourRun{.first = hour});
     for (; is_good(hour + run.length); ++run.length) {
-      run.least_share =
-          std::min(run.least_share, shares.at((hour + run.length) % kHoursInAWeek).value_or(0));
+      run.least_share = std::min(run.least_share, share_at(hour + run.length).value_or(0));
     }
   }
+  std::ranges::stable_sort(runs, std::greater(), &HourRun::length);
   return runs;
+}
+
+// For each hour of the day, the share on its worst day. An unrecorded day is the worst of all.
+std::array<std::optional<double>, 24> on_every_day(const WeekShares& shares) {
+  std::array<std::optional<double>, 24> least;
+  least.fill(1);
+  for (size_t hour = 0; hour < shares.size(); ++hour) {
+    least.at(hour % 24) = std::min(least.at(hour % 24), shares.at(hour));
+  }
+  return least;
 }
 
 std::string hour_html(size_t hour, std::optional<double> share) {
@@ -132,13 +145,23 @@ BestHours best_hours(const WeekShares& shares) {
   const auto is_worse = [&](std::optional<double> share) { return share && *share < least; };
   if (std::ranges::none_of(shares, is_worse)) return {};
 
-  std::vector<HourRun> runs = runs_of_at_least(shares, least);
-  std::ranges::stable_sort(runs, std::greater(), &HourRun::length);
-  runs.resize(std::min(runs.size(), kMostRunsNamed));
   BestHours best{.share = 1};
-  for (const HourRun& run : runs) {
-    best.runs.push_back(run_text(run));
+  const auto add = [&](const HourRun& run, std::string text) {
+    best.runs.push_back(std::move(text));
     best.share = std::min(best.share, run.least_share);
+  };
+  size_t daily_length = 0;
+  if (const auto daily = runs_of_at_least(on_every_day(shares), least); !daily.empty()) {
+    const HourRun& run = daily.front();
+    add(run,
+        fmt::format("every day {:02}:00 to {:02}:00", run.first, (run.first + run.length) % 24));
+    daily_length = run.length;
+  }
+  for (const HourRun& run : runs_of_at_least(shares, least)) {
+    // One that is not much longer than the daily one tells little more.
+    if (best.runs.size() < kMostRunsNamed && 2 * run.length > 3 * daily_length) {
+      add(run, run_text(run));
+    }
   }
   return best;
 }

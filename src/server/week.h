@@ -39,7 +39,8 @@ std::string share_text(double share);
 
 /// The longest runs of hours that are about as good as the best.
 struct BestHours {
-  /// Such as "Mon 02:00 to 07:00". Empty where no recorded hour stands out.
+  /// Such as "every day 22:00 to 07:00", which comes first, or "Sat 02:00 to 18:00". Empty where no
+  /// recorded hour stands out.
   std::vector<std::string> runs;
   /// The least share of any hour in them.
   double share = 0;

@@ -151,6 +151,7 @@ it('has a control for each parameter of the map, and keeps the meaning of its ad
   await type('GPUs in a row', '4');
   await press('Show');
   assert.equal(path(), 'heatmap?search=h2&cols=4&key=0');
+  assert.ok(await field('Key').isVisible());
   const corner = (index) => page.locator('.gpu > rect:first-of-type').nth(index).boundingBox();
   assert.deepEqual([await page.locator('.key').count(), (await corner(4)).x], [0, (await corner(0)).x]);
 
@@ -194,7 +195,7 @@ it('names the best hours for a type of GPU, in its time zone', async (t) => {
   assert.equal(path(), 'availability?gpus=4&type=H100');
   assert.equal(
     await verdict(),
-    '4 H100 GPUs were free on one node for 2% of the recorded time. The best hours were Sat 11:00 to 15:00, at 100%.',
+    '4 H100 GPUs were free on one node for 2% of the recorded time. The best hours (JST) were Sat 11:00 to 15:00, at 100%.',
   );
   assert.match(await panel('By hour').innerText(), /never[^]*to 100%[^]*JST \(UTC\+09:00\)/);
   const colourOf = (selector) =>

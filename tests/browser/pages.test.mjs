@@ -38,7 +38,7 @@ it('shows the chosen cluster on every page, or all of them', async (t) => {
   const mock = (name, holder) =>
     folder({
       scontrol: node(name, 'State=MIXED GresUsed=gpu:a100:1'),
-      jobdetail: detail({ id: 7, user: holder, node: name, submit: now() - 60 }),
+      jobdetail: detail({ id: 7, user: holder, node: name, submit: now() - 60, more: 'TRES=node=1,gres/gpu=1' }),
     });
   const me = user();
   me.configure(`[north]\nMOCK_DIR=${mock('n1', 'nora')}\n[south]\nMOCK_DIR=${mock('s1', 'sven')}\n`);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { user } from '../support/cli.mjs';
+import { folder, node, user } from '../support/cli.mjs';
 import { addressOf, during, get } from '../support/servers.mjs';
 
 it('is read-only, on loopback, and checks the Host header and each parameter', async (t) => {
@@ -47,6 +47,20 @@ it('is read-only, on loopback, and checks the Host header and each parameter', a
     assert.ok(JSON.parse((await get(url + path)).body));
   const second = await user().run(['serve', '--demo', '--port', new URL(url).port]);
   assert.deepEqual([second.status, /Cannot listen/.test(second.stderr)], [1, true]);
+});
+
+it('shows no other cluster than the one that it was started for', async (t) => {
+  const me = user();
+  const section = (name) => `[${name}]\nMOCK_DIR=${folder({ scontrol: node(`${name}-node`) })}\n`;
+  me.configure(section('north') + section('south'));
+  const url = await addressOf(during(t, me.run(['serve', '--port', '0', '--cluster', 'south'])));
+  const map = async (query) => (await get(`${url}heatmap?${query}`, { headers: { accept: 'text/html' } })).body;
+  for (const query of ['cluster=north', 'cluster=all']) {
+    assert.match(await map(query), /south-node/);
+    assert.doesNotMatch(await map(query), /north-node/);
+  }
+  me.configure(section('north'));
+  assert.match(await map(''), /^There is no cluster "south"/);
 });
 
 it('is linked from the card and the menu only while it runs', async (t) => {

@@ -153,6 +153,18 @@ TEST_CASE("The best hours are the longest runs near the top, also across Sunday 
   CHECK(best.share == 0.75);
 }
 
+TEST_CASE("Hours that are good on every day are named once") {
+  server::WeekShares shares = week_of(0);
+  for (size_t hour = 0; hour < shares.size(); ++hour) {
+    const bool is_sunday = hour / 24 == 6;
+    if (hour % 24 >= 22 || hour % 24 < 6 || is_sunday) {
+      shares.at(hour) = 1;
+    }
+  }
+  CHECK(server::best_hours(shares).runs ==
+        std::vector<std::string>{"every day 22:00 to 06:00", "Sat 22:00 to Mon 06:00"});
+}
+
 TEST_CASE("A share is not rounded to never or always") {
   CHECK(server::share_text(0) == "0%");
   CHECK(server::share_text(0.001) == "under 1%");

@@ -49,7 +49,7 @@ struct Form {
   /// The id of the element to scroll to, once it is sent. It may be empty.
   std::string anchor;
   std::vector<Field> fields;
-  /// These are folded away, unless one is set.
+  /// These are folded away, unless one has an error.
   std::vector<Field> more_fields;
 };
 
