@@ -1,5 +1,6 @@
 #include "availability_spans.h"
 
+#include <chrono>
 #include <string>
 #include <string_view>
 
@@ -10,21 +11,26 @@
 namespace cs::history {
 namespace {
 
-/// The statements for one of the two tables of spans. Their first argument is whose spans they are.
-struct SpanStatements {
+/// One of the two tables of spans. The first argument of its statements is whose spans they are.
+struct SpanTable {
+  /// Only the first observation in each minute of the clock may begin a span. Unlike a least length
+  /// for spans, that gives a brief state no more than its share of the time.
+  bool samples_minutes = false;
   const char* select_last;
   const char* lengthen;
   const char* begin;
 };
 
-constexpr SpanStatements kPartitionSpans{
+constexpr SpanTable kPartitionSpans{
     .select_last =
         "SELECT first, last, used, available, total, most_on_a_node FROM availability "
         "WHERE partition = ? AND first <= ? ORDER BY first DESC LIMIT 1",
     .lengthen = "UPDATE availability SET last = ?3 WHERE partition = ?1 AND first = ?2",
     .begin = "INSERT OR REPLACE INTO availability VALUES (?1, ?2, ?2, ?3, ?4, ?5, ?6)"};
 
-constexpr SpanStatements kTypeSpans{
+// Each partition may have several types, so these would soon be most of the file.
+constexpr SpanTable kTypeSpans{
+    .samples_minutes = true,
     .select_last =
         "SELECT first, last, used, available, total, most_on_a_node FROM type_availability "
         "WHERE gpu_type = ? AND first <= ? ORDER BY first DESC LIMIT 1",
@@ -41,22 +47,24 @@ AvailabilitySpan take_span(Row& row) {
 }
 
 // Lengthens the last span to now, and begins another if the counts have changed.
-void record_span(Database& database, const SpanStatements& statements, std::optional<int64_t> owner,
+void record_span(Database& database, const SpanTable& table, std::optional<int64_t> owner,
                  const Observation& observation, const GpuCounts& counts) {
   const sys_seconds time = observation.time;
   std::optional<AvailabilitySpan> span;
-  database.run(statements.select_last, {owner, time}, [&](Row& row) { span = take_span(row); });
+  database.run(table.select_last, {owner, time}, [&](Row& row) { span = take_span(row); });
   if (span && time < span->last) return;
 
   if (span && time - span->last <= observation.longest_gap) {
-    database.run(statements.lengthen, {owner, span->first, time});
+    database.run(table.lengthen, {owner, span->first, time});
     const bool unchanged =
         span->used == counts.gpu_used && span->available == counts.idle.available &&
         span->total == counts.gpu_total && span->most_on_a_node == counts.gpu_max_free_node;
-    if (unchanged) return;
+    const bool is_same_minute =
+        std::chrono::floor<minutes>(time) == std::chrono::floor<minutes>(span->last);
+    if (unchanged || (table.samples_minutes && is_same_minute)) return;
   }
-  database.run(statements.begin, {owner, time, counts.gpu_used, counts.idle.available,
-                                  counts.gpu_total, counts.gpu_max_free_node});
+  database.run(table.begin, {owner, time, counts.gpu_used, counts.idle.available, counts.gpu_total,
+                             counts.gpu_max_free_node});
 }
 
 }  // namespace

@@ -190,6 +190,8 @@ const parts = {
     const squares = `${svg.match(/class="gpu"/g).length} squares, ${svg.match(/data-mean/g).length} with a job's mean`;
     report('heat map', (await race([`${binary} heatmap --mode svg`], 2, here, env))[0], 1, ' s', squares);
     report('the same, size', Buffer.byteLength(svg) / 1e6, 10, ' MB');
+    report('heat map as a page', (await race([`${binary} heatmap`], 2, here, env))[0], 1, ' s');
+    report('the same, size', Buffer.byteLength(await me.text(['heatmap'], env)) / 1e6, 10, ' MB');
   },
 
   async history() {

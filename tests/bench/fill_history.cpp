@@ -29,6 +29,20 @@ std::vector<history::PartitionCounts> partitions_at(seconds passed, int64_t gpus
   return partitions;
 }
 
+// Two partitions have each type.
+std::vector<history::TypeCounts> types_in(const std::vector<history::PartitionCounts>& partitions) {
+  std::vector<history::TypeCounts> types;
+  for (size_t i = 0; i < partitions.size(); ++i) {
+    const std::string name = fmt::format("type{}", i / 2);
+    const GpuCounts& counts = partitions[i].counts;
+    types.push_back({.name = name, .partition = partitions[i].name, .counts = counts});
+    if (i % 2 == 0) {
+      types.push_back({.name = name, .counts = counts});
+    }
+  }
+  return types;
+}
+
 // Each card has a new job every hour.
 history::GpuSample sample_at(seconds passed, int64_t card, int64_t gpus) {
   return {.node = fmt::format("gpu{:03}", card / 8),
@@ -63,6 +77,7 @@ void fill_history(const std::string& path, days length, int64_t gpus, int64_t jo
     const sys_seconds now = kStart + passed;
     history::Observation seen{
         .time = now, .longest_gap = 2min, .partitions = partitions_at(passed, gpus)};
+    seen.gpu_types = types_in(seen.partitions);
     std::vector<Job> jobs;
     if (passed % kSampleInterval == 0s) {
       for (int64_t card = 0; card < gpus; ++card) {

@@ -197,6 +197,21 @@ TEST_CASE("Availability is kept by type, for the cluster and each partition, unt
   CHECK(store.availability_by_type(kCluster.host, kNow).empty());
 }
 
+TEST_CASE("A type is sampled once a minute, so a card that is briefly free keeps its share") {
+  history::Store store(":memory:", 0ms);
+  const sys_seconds start = std::chrono::floor<minutes>(kNow);
+  // It is free at every fifth poll, and four polls make a minute.
+  for (int poll = 0; poll <= 100; ++poll) {
+    const GpuCounts counts{.gpu_total = 1, .idle = {.available = poll % 5 == 0 ? 1 : 0}};
+    store.record(kCluster, {.time = start + poll * 15s,
+                            .longest_gap = 1min,
+                            .gpu_types = {{.name = "A100", .counts = counts}}});
+  }
+  const auto spans = store.availability_by_type(kCluster.host, start).at(0).partitions.at("");
+  CHECK(spans.size() == 11);
+  CHECK(server::free_share(spans, {.gpus = 1, .one_node = false}) == Approx(0.2).margin(0.01));
+}
+
 TEST_CASE("The hour-of-week shares count only the time that was watched") {
   const sys_seconds monday_in_utc = from_unix(0) + days(4);
   const sys_seconds monday = monday_in_utc - local_offset(monday_in_utc);
