@@ -1,6 +1,7 @@
 // Draws docs/pictures/ from the demo: `tests/run pictures`.
 import { binary, launch, root, succeed, until, user } from '../support/cli.mjs';
 import { openBrowser, openCard } from '../support/browser.mjs';
+import { addressOf } from '../support/servers.mjs';
 
 const folder = `${root}/docs/pictures`;
 const me = user({ FLAGS: '--demo', LC_ALL: 'C.UTF-8' });
@@ -49,10 +50,18 @@ async function terminal() {
   await page.locator('pre').screenshot({ path: `${folder}/terminal.png` });
 }
 
-async function heatMap() {
-  const page = await browser.newPage({ viewport: { width: 1100, height: 600 } });
-  await page.setContent(await me.text(['heatmap', '--demo', '--showhostname', '--cols', '16', '--size', 'w']));
-  await page.locator('#heatmap').screenshot({ path: `${folder}/heatmap.png` });
+async function servedPages() {
+  const server = me.run(['serve', '--demo', '--port', '0']);
+  try {
+    const url = await addressOf(server);
+    const page = await browser.newPage({ viewport: { width: 1280, height: 760 } });
+    for (const [name, path] of Object.entries({ summary: '', heatmap: 'heatmap' })) {
+      await page.goto(url + path);
+      await page.screenshot({ path: `${folder}/${name}.png` });
+    }
+  } finally {
+    server.child.kill();
+  }
 }
 
-await Promise.all([card(), terminal(), heatMap()]).finally(() => browser.close());
+await Promise.all([card(), terminal(), servedPages()]).finally(() => browser.close());
