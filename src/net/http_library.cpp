@@ -24,9 +24,18 @@ struct RunningServer {
   }
 };
 
+// The library would compress, which with brotli takes it 3 s a megabyte, and would cut a range from
+// a page that is drawn anew each time. It has no switch for either.
+void ask_for_whole_plain_body(const httplib::Request& request) {
+  auto& changeable = const_cast<httplib::Request&>(request);
+  changeable.headers.erase("Accept-Encoding");
+  changeable.ranges.clear();
+}
+
 void route_all(httplib::Server& server, const HttpLibrary::Responder& respond) {
   server.set_pre_routing_handler(
       [respond](const httplib::Request& request, httplib::Response& response) {
+        ask_for_whole_plain_body(request);
         const HttpResponse ours =
             respond({.method = request.method,
                      .host = request.get_header_value("Host"),

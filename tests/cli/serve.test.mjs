@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { folder, node, user } from '../support/cli.mjs';
+import { folder, node, read, root, user } from '../support/cli.mjs';
 import { addressOf, during, get } from '../support/servers.mjs';
 
 it('is read-only, on loopback, and checks the Host header and each parameter', async (t) => {
@@ -47,6 +47,15 @@ it('is read-only, on loopback, and checks the Host header and each parameter', a
     assert.ok(JSON.parse((await get(url + path)).body));
   const second = await user().run(['serve', '--demo', '--port', new URL(url).port]);
   assert.deepEqual([second.status, /Cannot listen/.test(second.stderr)], [1, true]);
+});
+
+it('sends each answer whole, and spends no time on compressing it', async (t) => {
+  const url = await addressOf(during(t, user().run(['serve', '--demo', '--port', '0'])));
+  const script = read(`${root}/src/html/page.js`);
+  for (const headers of [{ 'accept-encoding': 'gzip, br, zstd' }, { range: 'bytes=0-5' }, { range: 'bytes=900000-' }]) {
+    const { status, body } = await get(`${url}page.js`, { headers });
+    assert.deepEqual([status, body], [200, script]);
+  }
 });
 
 it('shows no other cluster than the one that it was started for', async (t) => {
