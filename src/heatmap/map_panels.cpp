@@ -13,6 +13,7 @@
 
 #include "cluster_status/html/parts.h"
 #include "cluster_status/model/job.h"
+#include "cluster_status/model/terms.h"
 #include "cluster_status/text/collections.h"
 #include "cluster_status/text/numbers.h"
 #include "cluster_status/text/quote.h"
@@ -31,12 +32,14 @@ constexpr size_t kIdleJobsShownUnasked = 3;
 constexpr size_t kMatchesShownUnasked = 16;
 constexpr size_t kMostMatchesListed = 500;
 
-std::string how_to_measure_html() {
-  const TableRows ways{{"PROMETHEUS_URL", "if your site runs a GPU exporter"},
-                       {"RRD_PATTERN", "if it runs collectd"},
-                       {"REDIS_URL", "if the nodes run cluster-status agent"},
-                       {"GPU_DETAIL=1", "if you may ssh to the nodes"},
-                       {"JOB_GPU_USAGE=1", "for your own jobs only"}};
+std::string how_to_measure_html(const SchedulerTerms& terms) {
+  TableRows ways{{"PROMETHEUS_URL", "if your site runs a GPU exporter"},
+                 {"RRD_PATTERN", "if it runs collectd"},
+                 {"REDIS_URL", "if the nodes run cluster-status agent"},
+                 {"GPU_DETAIL=1", "if you may ssh to the nodes"}};
+  if (!terms.job_probe_cost.empty()) {
+    ways.push_back({"JOB_GPU_USAGE=1", "for your own jobs only"});
+  }
   std::string html =
       html::paragraph("To see how hard the GPUs work, set one of these in the config:");
   for (const std::vector<std::string>& way : ways) {
@@ -99,6 +102,7 @@ class MapPanels {
   }
 
   std::string user_html(const std::string& user) {
+    if (user.empty()) return "not known";
     const std::string name = html::link(links_.to(user));
     if (!map_.options.has_icons()) return name;
     return fmt::format(
@@ -150,7 +154,7 @@ class MapPanels {
       html += html::paragraph(caveat, "faint");
     }
     if ((cards.unmeasured > 0 || cards.measured == 0) && !has_source_for_all(map_.settings)) {
-      html += how_to_measure_html();
+      html += how_to_measure_html(map_.report.terms);
     }
     return html::section("Held but idle", html);
   }

@@ -18,10 +18,14 @@ namespace cs::heatmap {
 namespace {
 
 constexpr int64_t kNoteHeight = 14;
+// So many fit in the width of the key.
+constexpr int64_t kLettersInANoteLine = 130;
+constexpr size_t kMostLinesOfANote = 8;
 constexpr int64_t kNameSize = 11;
 constexpr int64_t kNameHeight = 13;
 
-std::string size_attributes(const MapOptions& options, int64_t natural_width) {
+std::string size_attributes(const MapOptions& options, int64_t natural_width,
+                            int64_t natural_height) {
   switch (options.size) {
     case MapOptions::Size::Fill:
       return R"(width="100%" height="100%" preserveAspectRatio="none" style="height:100vh")";
@@ -32,7 +36,7 @@ std::string size_attributes(const MapOptions& options, int64_t natural_width) {
     case MapOptions::Size::Width:
       return R"(width="100%")";
     case MapOptions::Size::Natural:
-      return fmt::format(R"(width="{}")", natural_width);
+      return fmt::format(R"(width="{}" height="{}")", natural_width, natural_height);
     case MapOptions::Size::Given:
       break;
   }
@@ -134,7 +138,7 @@ class PicturePainter {
     std::string svg =
         fmt::format(R"(<svg xmlns="http://www.w3.org/2000/svg" id="heatmap{}" )", map_.id_suffix);
     svg += fmt::format(R"(viewBox="0 0 {} {}" {} )", width, height,
-                       size_attributes(map_.options, width));
+                       size_attributes(map_.options, width, height));
     svg += R"(font-family="sans-serif" font-size="8" fill="#1d1d1f" color="#000">)";
     svg += fmt::format(R"(<rect width="{}" height="{}" fill="#f6f7f9"/>)", width, height);
     return fmt::format("{}{}{}{}</svg>\n", svg, before, body_, after);
@@ -202,11 +206,15 @@ std::string paint_picture(const Map& map) {
   if (!map.options.search.empty()) {
     notes.push_back(fmt::format("Only what matches \"{}\" is shown", excerpt(map.options.search)));
   }
+  std::vector<std::string> lines;
+  for (const std::string& note : notes) {
+    append(lines, wrap_words(note, kLettersInANoteLine, kMostLinesOfANote));
+  }
   SquarePainter squares(map);
-  const PicturePainter picture(map, squares, 22 + kNoteHeight * count_of(notes));
+  const PicturePainter picture(map, squares, 22 + kNoteHeight * count_of(lines));
 
-  const int64_t width =
-      std::max(picture.width(), map.options.has_key() ? kKeyWidth : kRoomForTitle);
+  const int64_t width = std::max(
+      picture.width(), map.options.has_key() || !lines.empty() ? kKeyWidth : kRoomForTitle);
   int64_t height = picture.bottom();
   std::string key;
   if (map.options.has_key()) {
@@ -218,7 +226,7 @@ std::string paint_picture(const Map& map) {
   const std::string definitions =
       fmt::format("<style>{}</style><defs>{}{}</defs>", embedded::kMapCss, kNoDataPattern,
                   squares.definitions());
-  return picture.svg(width, height, definitions + heading_svg(title_of(map), notes), key);
+  return picture.svg(width, height, definitions + heading_svg(title_of(map), lines), key);
 }
 
 std::string paint_picture_in_page(const Map& map, SquarePainter& squares) {

@@ -40,7 +40,7 @@ std::string table_of(const std::vector<Link>& header, RowSpan rows) {
 }  // namespace
 
 std::string link(const Link& link) {
-  if (link.address.empty()) return escape_markup(link.text);
+  if (link.address.empty() || link.text.empty()) return escape_markup(link.text);
   return fmt::format(R"(<a href="{}"{}>{}</a>)", escape_markup(link.address),
                      link.is_current ? R"( aria-current="true")" : "", escape_markup(link.text));
 }

@@ -230,7 +230,7 @@ class AvailabilityPanels {
     std::string verdict = fmt::format("{} for {} of the recorded time. ", event_text(),
                                       share_text(free_share(spans, question_.need)));
     if (best.runs.empty()) {
-      verdict += "No hour was better than the others.";
+      verdict += "No recorded hour was better than the others.";
     } else {
       verdict += fmt::format("The best hours ({}) were {}, at {}{}.", format_local(now_, "%Z"),
                              join(best.runs, " and "), share_text(best.share),
@@ -240,7 +240,7 @@ class AvailabilityPanels {
     std::string basis = fmt::format("This is the past since {}, and no promise.",
                                     format_local(spans.front().first, "%F %H:%M"));
     if (const auto unknown = std::ranges::count(shares, std::optional<double>()); unknown > 0) {
-      basis += fmt::format(" Only {} of the week's {} hours are recorded.",
+      basis += fmt::format(" The record has only {} of the week's {} hours.",
                            count_of(shares) - unknown, shares.size());
     }
     if (counts_slices()) {

@@ -180,7 +180,7 @@ it('names the best hours for a type of GPU, in its time zone', async (t) => {
   const { page, open, type, press, follow, field, choices, panel, path } = await visitor(t, browser, inTokyo);
   const verdict = () => page.innerText('.lead');
   await open('availability');
-  assert.match(await verdict(), /^1 GPU was free for 100% of the recorded time. No hour was better/);
+  assert.match(await verdict(), /^1 GPU was free for 100% of the recorded time. No recorded hour was better/);
   assert.deepEqual(
     [await choices('GPU type'), await choices('Partition')],
     [

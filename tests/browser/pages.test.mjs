@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import net from 'node:net';
 import { after, it } from 'node:test';
 import { openBrowser } from '../support/browser.mjs';
-import { folder, node, until, user, write } from '../support/cli.mjs';
+import { folder, node, root, until, user, write } from '../support/cli.mjs';
 import { checkLooks, kPages, visitor } from '../support/pages.mjs';
 import { detail, now, sql } from '../support/past.mjs';
 import { during, get } from '../support/servers.mjs';
@@ -67,6 +67,21 @@ it('shows the chosen cluster on every page, or all of them', async (t) => {
 
   await open('heatmap');
   assert.deepEqual([await current(), await page.locator('.node').count()], ['north', 1]);
+});
+
+it('serves PBS and LSF side by side, also where a job has no known user', async (t) => {
+  const captures = `${root}/tests/captures-pbs-lsf`;
+  const me = user({ USER: '' });
+  me.configure(`[pbs]\nMOCK_DIR=${captures}/openpbs-23.06-idle\n[lsf]\nMOCK_DIR=${captures}/lsf-10.1-assembled-busy\n`);
+  const { page, open, type, enter, follow, panel } = await visitor(t, browser, me);
+  await open('');
+  await type('Time limit', '2h');
+  await enter();
+  assert.match(await page.innerText('#fit-answer'), /qsub .*walltime=2:00:00[^]*bsub .*-W 2:00/);
+  await follow('Heat map');
+  assert.match(await panel('Users').innerText(), /not known/);
+  assert.doesNotMatch(await page.innerText('main'), /JOB_GPU_USAGE/);
+  await checkLooks(page, 390, 'light');
 });
 
 it('puts an error beside its field, and lists the parameters for an unknown one', async (t) => {

@@ -119,6 +119,7 @@ it('follows each parameter', async () => {
     HEATMAP_ICONS: folder({ 'bob.png': 'png' }),
   });
   const plain = await me.svg();
+  assert.match(plain, /viewBox="0 0 (\d+) (\d+)" width="\1" height="\2"/);
   const effects = {
     '--usericon 1': /<image id="u0"[^>]*base64,cG5n[^]*<g id="u1">/,
     '--showclass': />Q<\/text>/,

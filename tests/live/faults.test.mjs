@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { it } from 'node:test';
-import { pick, read, sleep, until, write } from '../support/cli.mjs';
+import { pick, read, sleep, succeed, until, write } from '../support/cli.mjs';
 import { assertKept } from '../support/kept.mjs';
 import { withLab } from '../support/lab.mjs';
+import { addressOf, during } from '../support/servers.mjs';
 
 withLab('faults', { extra: 'MessageTimeout=3' }, (lab) => {
   const standIn = (name, text) => write(`${lab.dir}/bin/${name}`, `#!/bin/sh\n${text}\n`);
@@ -169,6 +170,23 @@ withLab('faults', { extra: 'MessageTimeout=3' }, (lab) => {
     standIn('squeue', 'echo "only a warning" >&2; exec /usr/bin/squeue "$@"');
     const document = await lab.client().json();
     assert.deepEqual([document.error, document.my_jobs.map((job) => job.gpu_count)], ['', [3]]);
+  });
+
+  it('serves old data as old, and answers no fit from it', async (t) => {
+    const client = lab.client();
+    const url = await addressOf(during(t, client.run(['serve', '--port', '0'])));
+    const print = `fetch(process.argv[1]).then((reply) => reply.text()).then(console.log)`;
+    const page = (path) => succeed(lab.run('root', [process.execPath, '-e', print, url + path]));
+    assert.match(await page('?gpus=1'), /Cluster read at[^]*Fits now/);
+
+    client.age(20);
+    standIn('scontrol', 'echo "no nodes today" >&2; exit 1');
+    t.after(() => real('scontrol'));
+    for (const path of ['?gpus=1', 'heatmap', 'availability', 'mining', 'events']) {
+      const html = await page(path);
+      assert.match(html, /Last good data at[^]*no nodes today/, path);
+      assert.doesNotMatch(html, /Cluster read at|Fits now/, path);
+    }
   });
 
   it('shows the rest when only the queue fails', async (t) => {

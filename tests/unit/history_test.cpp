@@ -209,7 +209,7 @@ TEST_CASE("A type is sampled once a minute, so a card that is briefly free keeps
   }
   const auto spans = store.availability_by_type(kCluster.host, start).at(0).partitions.at("");
   CHECK(spans.size() == 11);
-  CHECK(server::free_share(spans, {.gpus = 1, .one_node = false}) == Approx(0.2).margin(0.01));
+  CHECK(server::share_text(server::free_share(spans, {.gpus = 1, .one_node = false})) == "20%");
 }
 
 TEST_CASE("The hour-of-week shares count only the time that was watched") {
