@@ -103,7 +103,7 @@ class MapPanels {
 
   std::string user_html(const std::string& user) {
     if (user.empty()) return "not known";
-    const std::string name = html::link(links_.to(user));
+    std::string name = html::link(links_.to(user));
     if (!map_.options.has_icons()) return name;
     return fmt::format(
         R"(<svg class="icon" viewBox="-22 -1 37 16" aria-hidden="true"><use href="{}"/></svg>{})",

@@ -169,7 +169,7 @@ html::Form availability_form(const std::vector<Recorded>& clusters) {
 
 // "CET (UTC+01:00)".
 std::string zone_text(sys_seconds now) {
-  const std::string name = format_local(now, "%Z");
+  std::string name = format_local(now, "%Z");
   const std::string offset = format_local(now, "%z");
   if (name == "UTC") return name;
   return fmt::format("{} (UTC{}:{})", name, offset.substr(0, 3), offset.substr(3));

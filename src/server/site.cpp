@@ -104,13 +104,11 @@ web::Answer answer_program(const web::Route& route, const refresh::ChosenCluster
   return answer;
 }
 
-web::Route missing_page() {
-  const web::View view{
+web::Answer serve_missing_page(const refresh::ChosenClusters& /*clusters*/, web::Query& /*query*/) {
+  return web::View{
       .status = 404,
       .title = "No such page",
       .notices = {{.text = "There is no page at this address. The links above lead to all."}}};
-  return {.path = "/",
-          .handler = [view](const refresh::ChosenClusters&, web::Query&) { return view; }};
 }
 
 }  // namespace
@@ -130,7 +128,9 @@ net::HttpResponse Site::answer(const net::HttpRequest& request) {
   }
   const auto route = std::ranges::find(routes_, request.path, &web::Route::path);
   if (route == routes_.end()) {
-    if (is_from_browser(request)) return draw(missing_page(), {.accept = request.accept});
+    if (is_from_browser(request)) {
+      return draw({.path = "/", .handler = serve_missing_page}, {.accept = request.accept});
+    }
     return {.status = 404, .body = "There is no such page; start at /\n"};
   }
   if (route->cost == web::Route::Cost::Low) return draw(*route, request);
