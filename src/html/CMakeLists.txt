@@ -6,4 +6,4 @@ add_layer(html
     page.cpp
     parts.cpp
 )
-embed_files(html FILES chart.css form.css page.css page.js)
+embed_files(html FILES chart.css form.css frame.css page.css page.js parts.css)

@@ -24,8 +24,8 @@ std::string head_html(const Frame& frame) {
         fmt::format(R"(<meta http-equiv="refresh" content="{}">)", frame.reload->count());
     html += is_served(frame) ? "<noscript>" + reload + "</noscript>" : reload;
   }
-  html += fmt::format("<style>{}{}{}{}</style>", embedded::kPageCss, embedded::kFormCss,
-                      embedded::kChartCss, frame.css);
+  html += fmt::format("<style>{}{}{}{}{}{}</style>", embedded::kPageCss, embedded::kFrameCss,
+                      embedded::kPartsCss, embedded::kFormCss, embedded::kChartCss, frame.css);
   if (is_served(frame)) {
     html += fmt::format(R"(<script type="module" src="{}"></script>)", kScriptPath);
   }
