@@ -217,17 +217,20 @@ class MapPanels {
     return html::section(map_heading(), html);
   }
 
+  /// Its id, name and user.
+  std::vector<html::Link> job_cells(const Square& square, const Job* job) const {
+    if (job == nullptr) return {{.text = square.held ? "not known" : "none"}, {}, {}};
+    return {links_.to(job->id), {.text = excerpt(job->name, 30)}, links_.to(job->user)};
+  }
+
   std::vector<html::Link> match_row(const MapNode& node, const Square& square,
                                     const Job* job) const {
-    const bool is_known = job != nullptr;
-    return {links_.to(node.name),
-            {.text = std::to_string(square.index)},
-            is_known ? links_.to(job->id) : html::Link{.text = square.held ? "not known" : "none"},
-            {.text = is_known ? excerpt(job->name, 30) : ""},
-            is_known ? links_.to(job->user) : html::Link{},
-            {.text = square.held ? percent_text(square.mean) : ""},
-            {.text = percent_text(square.recent)},
-            {.text = percent_text(square.last)}};
+    std::vector<html::Link> row{links_.to(node.name), {.text = std::to_string(square.index)}};
+    append(row, job_cells(square, job));
+    row.push_back({.text = square.held ? percent_text(square.mean) : ""});
+    row.push_back({.text = percent_text(square.recent)});
+    row.push_back({.text = percent_text(square.last)});
+    return row;
   }
 
   // The tooltips' figures, for those who have no mouse.

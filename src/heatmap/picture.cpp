@@ -186,6 +186,18 @@ class PicturePainter {
   std::string body_;
 };
 
+std::vector<std::string> note_lines_of(const Map& map) {
+  std::vector<std::string> notes = all_notes_of(map);
+  if (!map.options.search.empty()) {
+    notes.push_back(fmt::format("Only what matches \"{}\" is shown", excerpt(map.options.search)));
+  }
+  std::vector<std::string> lines;
+  for (const std::string& note : notes) {
+    append(lines, wrap_words(note, kLettersInANoteLine, kMostLinesOfANote));
+  }
+  return lines;
+}
+
 std::string heading_svg(const std::string& title, const std::vector<std::string>& notes) {
   std::string svg =
       fmt::format(R"(<text x="4" y="14" font-size="11">{}</text>)", escape_markup(title));
@@ -202,19 +214,12 @@ std::string heading_svg(const std::string& title, const std::vector<std::string>
 
 std::string paint_picture(const Map& map) {
   constexpr int64_t kRoomForTitle = 320;
-  std::vector<std::string> notes = all_notes_of(map);
-  if (!map.options.search.empty()) {
-    notes.push_back(fmt::format("Only what matches \"{}\" is shown", excerpt(map.options.search)));
-  }
-  std::vector<std::string> lines;
-  for (const std::string& note : notes) {
-    append(lines, wrap_words(note, kLettersInANoteLine, kMostLinesOfANote));
-  }
+  const std::vector<std::string> lines = note_lines_of(map);
   SquarePainter squares(map);
   const PicturePainter picture(map, squares, 22 + kNoteHeight * count_of(lines));
 
-  const int64_t width = std::max(
-      picture.width(), map.options.has_key() || !lines.empty() ? kKeyWidth : kRoomForTitle);
+  const bool has_wide_text = map.options.has_key() || !lines.empty();
+  const int64_t width = std::max(picture.width(), has_wide_text ? kKeyWidth : kRoomForTitle);
   int64_t height = picture.bottom();
   std::string key;
   if (map.options.has_key()) {
