@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { it } from 'node:test';
-import { pick, read, sleep, succeed, until, write } from '../support/cli.mjs';
+import { pick, read, sleep, until, write } from '../support/cli.mjs';
 import { assertKept } from '../support/kept.mjs';
 import { withLab } from '../support/lab.mjs';
 import { addressOf, during } from '../support/servers.mjs';
@@ -175,15 +175,13 @@ withLab('faults', { extra: 'MessageTimeout=3' }, (lab) => {
   it('serves old data as old, and answers no fit from it', async (t) => {
     const client = lab.client();
     const url = await addressOf(during(t, client.run(['serve', '--port', '0'])));
-    const print = `fetch(process.argv[1]).then((reply) => reply.text()).then(console.log)`;
-    const page = (path) => succeed(lab.run('root', [process.execPath, '-e', print, url + path]));
-    assert.match(await page('?gpus=1'), /Cluster read at[^]*Fits now/);
+    assert.match(await lab.fetch(`${url}?gpus=1`), /Cluster read at[^]*Fits now/);
 
     client.age(20);
     standIn('scontrol', 'echo "no nodes today" >&2; exit 1');
     t.after(() => real('scontrol'));
     for (const path of ['?gpus=1', 'heatmap', 'availability', 'mining', 'events']) {
-      const html = await page(path);
+      const html = await lab.fetch(url + path);
       assert.match(html, /Last good data at[^]*no nodes today/, path);
       assert.doesNotMatch(html, /Cluster read at|Fits now/, path);
     }

@@ -194,9 +194,8 @@ withLab('the output of jobs', { accounting: true }, (lab) => {
     ]);
     assert.deepEqual(pick(kept, 'status', 'stdout'), [1, '']);
     const url = await addressOf(during(t, usual.run(['serve', '--port', '0'])));
-    const fetchInLab = `fetch(process.argv[1]).then((reply) => reply.text()).then(console.log)`;
     for (const route of ['', 'status.json']) {
-      const body = await succeed(lab.run('root', [process.execPath, '-e', fetchInLab, url + route]));
+      const body = await lab.fetch(url + route);
       assert.ok(body.includes(id) && !/hunter2|Cancel…/.test(body), route);
     }
   });

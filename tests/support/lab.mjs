@@ -68,6 +68,11 @@ export class Lab {
   run = (name, command, env, options) => launch(this.argv(name, command, env), options);
   sh = async (name, text) => (await succeed(this.run(name, ['bash', '-ec', text]))).trim();
   admin = (text) => this.sh('root', text);
+  /** The body at an address in the lab's own network. */
+  fetch(url) {
+    const print = 'fetch(process.argv[1]).then((reply) => reply.text()).then(console.log)';
+    return succeed(this.run('root', [process.execPath, '-e', print, url]));
+  }
 
   submit = (name, flags, work = 'sleep 900') => this.sh(name, `sbatch --parsable ${flags} --wrap '${work}'`);
   state = (id) => this.admin(`squeue -a -h -t all -j ${id} -o %T | sort -u`);
