@@ -156,6 +156,14 @@ it('names each tray, and wraps a node only where the columns are given', async (
   assert.deepEqual(Object.keys(await me.map('--search', 'n1')), ['n1/0', 'n1/1', 'n1/2']);
 });
 
+it('wraps a long note in the picture, and loses none of it', async () => {
+  const pattern = `/nowhere/${'folder/'.repeat(40)}{node}/{gpu}.rrd`;
+  const svg = await cluster({ RRD_PATTERN: pattern }).svg();
+  const texts = [...svg.matchAll(/<text[^>]*>([^<]*)</g)].map((match) => match[1]);
+  assert.ok(texts.join('').includes(pattern));
+  assert.ok(texts.every((text) => text.length <= 130));
+});
+
 it("follows the site's choice and order of nodes", async () => {
   const order = async (env) => Object.keys(await cluster(env).map()).join(' ');
   assert.equal(await order({ HEATMAP_NODES: 'n2:1,desk:2' }), 'n2/0 desk/0 desk/1');
